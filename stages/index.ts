@@ -1,0 +1,27 @@
+/** The registry: the runner's only way into stages/. Nothing that it imports loads a stage's work. */
+import type { StageDefinition } from '../runner/stage.js';
+import { alignStages } from './align/definitions.js';
+import { corpusStages } from './corpus/definitions.js';
+import { dataStages } from './data/definitions.js';
+import { evalStages } from './eval/definitions.js';
+import { modelStages } from './model/definitions.js';
+import { textStages } from './text/definitions.js';
+
+export const builtInStages: readonly StageDefinition[] = [
+  ...corpusStages,
+  ...textStages,
+  ...alignStages,
+  ...dataStages,
+  ...modelStages,
+  ...evalStages,
+];
+
+/** Installs the native engine unless it is there already. Resolves to its description, or rejects with the cause. */
+export async function setUpEngine(report: (step: string) => void): Promise<string> {
+  return (await import('./engine/install.js')).installEngine(report);
+}
+
+/** One line that says which engine training would use now. Installs nothing. */
+export async function describeEngine(): Promise<string> {
+  return (await import('./engine/install.js')).describeEngine();
+}
