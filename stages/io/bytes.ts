@@ -1,0 +1,74 @@
+/** A file's content as UTF-8 bytes, whether it is plain or gzipped and whatever encoding the user says it has. */
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { TextDecoder } from 'node:util';
+import { createGunzip } from 'node:zlib';
+import { InputError } from '../../runner/stage.js';
+
+export interface ReadOptions {
+  /** The stage's `encoding` setting. Left out, the file must be UTF-8, and errors suggest no such setting. */
+  readonly encoding?: string;
+}
+
+const CHUNK_BYTES = 1 << 18;
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: 'no such file',
+  EISDIR: 'this is a folder, but a file is needed',
+  EACCES: 'permission to read it is denied',
+  Z_BUF_ERROR: 'the gzip data ends too early; the file was probably cut short',
+  Z_DATA_ERROR: 'the gzip data is damaged',
+};
+
+/** Chunks end anywhere, and those of a file said to be UTF-8 are passed on unchecked. */
+export async function* utf8Bytes(path: string, { encoding = 'utf-8' }: ReadOptions = {}): AsyncGenerator<Buffer> {
+  const decoder = decoderFor(encoding);
+  try {
+    const bytes = unzipped(path);
+    yield* decoder.encoding === 'utf-8' ? bytes : transcoded(bytes, decoder, path);
+  } catch (error) {
+    const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ''];
+    throw cause ? new InputError(`${path}: ${cause}.`) : error;
+  }
+}
+
+function decoderFor(encoding: string): TextDecoder {
+  try {
+    return new TextDecoder(encoding, { ignoreBOM: true });
+  } catch {
+    throw new InputError(`\`encoding\` is "${encoding}", which is not a name such as utf-8, windows-1252 or utf-16le.`);
+  }
+}
+
+/** Gzip is known by its first bytes, since a stage's output or a pipe has no telling name. */
+async function* unzipped(path: string): AsyncGenerator<Buffer> {
+  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const chunks: AsyncIterableIterator<Buffer> = file[Symbol.asyncIterator]();
+  async function* whole(head: Buffer): AsyncGenerator<Buffer> {
+    yield head;
+    yield* chunks;
+  }
+  try {
+    const first = await chunks.next();
+    if (first.done) return;
+    const bytes = whole(first.value);
+    const gzipped = first.value.subarray(0, 2).equals(GZIP_MAGIC);
+    // A failure anywhere in the pipeline reaches us through its last stream.
+    yield* gzipped ? pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : bytes;
+  } finally {
+    file.destroy();
+  }
+}
+
+async function* transcoded(chunks: AsyncIterable<Buffer>, decoder: TextDecoder, path: string): AsyncGenerator<Buffer> {
+  let line = 1;
+  const checked = (text: string): Buffer => {
+    const fault = text.indexOf('\ufffd');
+    line += (fault < 0 ? text : text.slice(0, fault)).split('\n').length - 1;
+    if (fault >= 0) throw new InputError(`${path}:${line}: this is not ${decoder.encoding} text. Check \`encoding\`.`);
+    return Buffer.from(text);
+  };
+  for await (const chunk of chunks) yield checked(decoder.decode(chunk, { stream: true }));
+  yield checked(decoder.decode());
+}
