@@ -7,6 +7,7 @@ export const versions = {
   corpus: 1,
   tokenizer: 1,
   bpe: 1,
+  normalizer: 1,
 
   aligner: 1,
   metrics: 1,

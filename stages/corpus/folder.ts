@@ -12,10 +12,12 @@ export interface Corpus {
   documents?: string[];
   labels?: string[];
   scores?: string[];
+  /** A whole number from 1 that never falls. Training goes through the phases in order. */
+  phases?: string[];
 }
 
 export type Column = keyof Corpus;
-export const COLUMNS: readonly Column[] = ['source', 'target', 'documents', 'labels', 'scores'];
+export const COLUMNS: readonly Column[] = ['source', 'target', 'documents', 'labels', 'scores', 'phases'];
 
 export function columnsOf(corpus: Partial<Record<Column, unknown>>): Column[] {
   return COLUMNS.filter((column) => corpus[column] !== undefined);

@@ -1,0 +1,85 @@
+/** Puts tokens back together by the conventions of Moses, giving the same text as sacremoses. */
+import { splitWords } from '../io/words.js';
+import { baseLanguage } from './language.js';
+import { unescapeXml } from './xml-escapes.js';
+
+export interface DetokenizerOptions {
+  /** Turns the tokenizer's XML entities back into characters. Default: true. */
+  readonly unescape?: boolean;
+  /** Also attaches the marks that Moses leaves standing alone: ” ’ … and the Devanagari danda. */
+  readonly typographic?: boolean;
+}
+
+/** The neighbour that a token is written against, with no space between. */
+type Side = 'left' | 'right' | 'both' | 'neither';
+
+const OPENING = /^[\p{Sc}([{¿¡]+$/u;
+const CLOSING = /^[,.?!:;\\%}\])]+$/;
+const SPACED_IN_FRENCH = /^[?!:;\\%]$/;
+const QUOTE = /^['"„“`]+$/;
+const TYPOGRAPHIC_CLOSING = /^[”…।॥]$/;
+const ENGLISH_CLITIC = /^(?:s|t|d|m|re|ve|ll)$/i;
+const STARTS_WITH_LETTER = /^\p{Alphabetic}/u;
+const APOSTROPHE_THEN_LETTER = /^'\p{Alphabetic}/u;
+const LETTER_THEN_APOSTROPHE = /\p{Alphabetic}'$/u;
+const ELIDING_LANGUAGES = ['fr', 'it', 'ga'];
+
+/** The blocks of Chinese, Japanese and Korean script, with their punctuation. */
+const CJK =
+  '[\\u1100-\\u11ff\\u2e80-\\ua4cf\\ua840-\\ua87f\\uac00-\\ud7af\\uf900-\\ufaff\\ufe30-\\ufe4f\\uff65-\\uffdc' +
+  '\\u{17000}-\\u{18aff}\\u{1b000}-\\u{1b12f}\\u{1b170}-\\u{1b2ff}\\u{20000}-\\u{2ffff}]';
+const STARTS_WITH_CJK = new RegExp(`^${CJK}`, 'u');
+const ENDS_WITH_CJK = new RegExp(`${CJK}$`, 'u');
+
+export function createDetokenizer(language: string, options: DetokenizerOptions = {}): (line: string) => string {
+  const base = baseLanguage(language);
+  const elides = ELIDING_LANGUAGES.includes(base);
+
+  function sideOf(token: string, previous: string, next: string, openQuotes: Set<string>): Side {
+    if (isPlainWord(token)) return 'neither';
+    if (base !== 'ko' && STARTS_WITH_CJK.test(token)) return ENDS_WITH_CJK.test(previous) ? 'left' : 'neither';
+    if (OPENING.test(token)) return 'right';
+    if (CLOSING.test(token)) return base === 'fr' && SPACED_IN_FRENCH.test(token) ? 'neither' : 'left';
+    if (base === 'en' && APOSTROPHE_THEN_LETTER.test(token)) return 'left';
+    if (elides && LETTER_THEN_APOSTROPHE.test(token) && STARTS_WITH_LETTER.test(next)) return 'right';
+    if (QUOTE.test(token)) return sideOfQuote(token, previous, openQuotes);
+    if (!options.typographic) return 'neither';
+    if (token === '’') return (base === 'en' ? ENGLISH_CLITIC : STARTS_WITH_LETTER).test(next) ? 'both' : 'left';
+    if (token === '”') openQuotes.delete('"');
+    return TYPOGRAPHIC_CLOSING.test(token) ? 'left' : 'neither';
+  }
+
+  /** Quotes of one kind open and close in turn, but for the Czech ones, whose shape tells. */
+  function sideOfQuote(token: string, previous: string, openQuotes: Set<string>): Side {
+    const kind = /^[„“]+$/.test(token) ? '"' : token;
+    const closes = base === 'cs' && (token === '„' || token === '“') ? token === '“' : openQuotes.has(kind);
+    const possessive = base === 'en' && token === "'" && previous.endsWith('s');
+    if (closes || possessive) {
+      openQuotes.delete(kind);
+      return 'left';
+    }
+    openQuotes.add(kind);
+    return 'right';
+  }
+
+  return (line) => {
+    let text = line.includes('@-@') ? ` ${splitWords(line).join(' ')} `.replaceAll(' @-@ ', '-') : line;
+    if (options.unescape ?? true) text = unescapeXml(text);
+    const tokens = splitWords(text);
+    const openQuotes = new Set<string>();
+    let result = '';
+    let attached = true;
+    for (let index = 0; index < tokens.length; index++) {
+      const side = sideOf(tokens[index], index > 0 ? tokens[index - 1] : '', tokens[index + 1] ?? '', openQuotes);
+      result += attached || side === 'left' || side === 'both' ? tokens[index] : ` ${tokens[index]}`;
+      attached = side === 'right' || side === 'both';
+    }
+    return result;
+  };
+}
+
+/** A quick test that passes most tokens, to which no rule applies. */
+function isPlainWord(token: string): boolean {
+  const first = token.charCodeAt(0) | 0x20;
+  return first >= 0x61 && first <= 0x7a && !token.endsWith("'");
+}

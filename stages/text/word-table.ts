@@ -1,0 +1,85 @@
+/** Numbers the distinct words of a text straight from its bytes, which is several times quicker than making strings. */
+
+const SPACE = 0x20;
+const LF = 0x0a;
+const CR = 0x0d;
+const FNV_OFFSET = 0x811c9dc5 | 0;
+const FNV_PRIME = 0x01000193;
+
+/** What ends a word for BPE. A CR does, since the reader treats it as a space. */
+export function endsWord(byte: number): boolean {
+  return byte <= SPACE && (byte === SPACE || byte === LF || byte === CR);
+}
+
+/** Byte strings laid end to end, numbered from 0. */
+export class ByteStrings {
+  bytes = Buffer.allocUnsafe(1 << 16);
+  /** String `id` lies from `offsets[id]` to `offsets[id + 1]`. */
+  readonly offsets = [0];
+
+  get size(): number {
+    return this.offsets.length - 1;
+  }
+
+  add(source: Uint8Array, start = 0, end = source.length): void {
+    let used = this.offsets[this.size];
+    if (used + end - start > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * (used + end - start));
+    for (let at = start; at < end; at++) this.bytes[used++] = source[at];
+    this.offsets.push(used);
+  }
+
+  text(id: number): string {
+    return this.bytes.toString('utf8', this.offsets[id], this.offsets[id + 1]);
+  }
+}
+
+/** A hash table with open addressing. Words are numbered in the order in which they are first seen. */
+export class WordTable {
+  readonly words = new ByteStrings();
+  /** Where the word that `read` last saw ends. */
+  end = 0;
+  /** Two numbers a slot: a word's hash, and its id plus 1. */
+  #slots = new Int32Array(1 << 13);
+
+  /** The id of the word that begins at `start`. The bytes must end with LF. */
+  read(bytes: Uint8Array, start: number): number {
+    let hash = FNV_OFFSET;
+    let end = start;
+    for (let byte = bytes[end]; !endsWord(byte); byte = bytes[++end]) hash = Math.imul(hash ^ byte, FNV_PRIME);
+    this.end = end;
+
+    const slots = this.#slots;
+    const mask = slots.length - 2;
+    let slot = (hash ^ (hash >>> 15)) & mask;
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      if (slots[slot] === hash && this.#equals(slots[slot + 1] - 1, bytes, start, end)) return slots[slot + 1] - 1;
+    }
+    this.words.add(bytes, start, end);
+    slots[slot] = hash;
+    slots[slot + 1] = this.words.size;
+    if (this.words.size * 4 > slots.length) this.#grow();
+    return this.words.size - 1;
+  }
+
+  #equals(id: number, bytes: Uint8Array, start: number, end: number): boolean {
+    const { bytes: stored, offsets } = this.words;
+    let from = offsets[id];
+    if (offsets[id + 1] - from !== end - start) return false;
+    for (let at = start; at < end; at++) if (stored[from++] !== bytes[at]) return false;
+    return true;
+  }
+
+  #grow(): void {
+    const old = this.#slots;
+    const slots = new Int32Array(old.length * 2);
+    const mask = slots.length - 2;
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue;
+      let slot = (old[from] ^ (old[from] >>> 15)) & mask;
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      slots[slot] = old[from];
+      slots[slot + 1] = old[from + 1];
+    }
+    this.#slots = slots;
+  }
+}
