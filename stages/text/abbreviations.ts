@@ -18,10 +18,10 @@ const BUILT_IN: Readonly<Record<string, Abbreviations>> = {
     always: [
       ...CAPITALS,
       ...splitWords(`
-        Mr Mrs Ms Messrs Mme Mlle Dr Drs Prof Rev Hon St Sr Bros
-        Gov Sen Sens Rep Reps Gen Col Maj Capt Lt Sgt Cpl Pvt Adm Brig Supt Insp
+        Mr Mrs Ms Messrs Mme Mlle Dr DR Drs Prof Rev Hon St Sr Bros
+        Gov Sen Sens Rep Reps Gen Col Maj Capt Lt Sgt Cpl Pvt Pfc Adm Brig Supt Insp
         Jan Feb Mar Apr Jun Jul Aug Sep Oct Nov Dec
-        Corp Nos Nr v vs`),
+        Corp Nos Nr Rs v vs`),
     ],
     beforeNumbers: ['No', 'Art', 'pp'],
   },
@@ -31,30 +31,30 @@ const BUILT_IN: Readonly<Record<string, Abbreviations>> = {
       ...ORDINALS,
       ...ROMAN,
       ...splitWords(`
-        Dr Prof St Nr Art Mio Mrd
-        bzw ca etc evtl ggf usw vgl sog bzgl inkl zzgl`),
+        Dr Prof St Mr Mrs Maj sen jun Co Corp Ltd Bros Nr Art Mio Mrd Chr
+        bzw ca Ca vs etc evtl ggf usw vgl sog bzgl inkl zzgl`),
     ],
     beforeNumbers: [],
   },
   fr: {
     always: [
       ...LETTERS.filter((letter) => letter !== 'a'),
-      ...splitWords('MM Mme Mlle art av apr cf chap env etc ex fig pp vol'),
+      ...splitWords('MM art av apr cf chap env etc ex fig pp sec vol'),
     ],
     beforeNumbers: [],
   },
   cs: {
     always: [
       ...splitWords(`
-        Bc Mgr Ing MUDr JUDr PhDr RNDr doc prof dr sv
-        např tzv tj tzn resp popř atd apod aj mj č čl odst písm str r s p tis mil mld`),
+        Bc Mgr Ing MUDr JUDr PhDr RNDr doc prof Dr dr sv
+        např tzv tj tzn resp popř atd apod aj mj č čl odst písm str r s p m vs tis mld`),
     ],
     beforeNumbers: [],
   },
   hi: {
     // Titles, and the names of Latin letters, with which initials are written.
     always: splitWords(`
-      डॉ डा प्रो श्री
+      डॉ डा श्री
       ए बी सी डी ई एफ जी एच आई जे के एल एम एन ओ पी क्यू आर एस टी यू वी डब्ल्यू एक्स वाई जेड`),
     beforeNumbers: [],
   },

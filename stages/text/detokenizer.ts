@@ -10,8 +10,8 @@ export interface DetokenizerOptions {
   readonly typographic?: boolean;
 }
 
-/** The neighbour that a token is written against, with no space between. */
-type Side = 'left' | 'right' | 'both' | 'neither';
+/** The neighbour that a token is written against, with no space between. `apart` insists on a space before it. */
+type Side = 'left' | 'right' | 'both' | 'neither' | 'apart';
 
 const OPENING = /^[\p{Sc}([{¿¡]+$/u;
 const CLOSING = /^[,.?!:;\\%}\])]+$/;
@@ -39,7 +39,7 @@ export function createDetokenizer(language: string, options: DetokenizerOptions 
     if (isPlainWord(token)) return 'neither';
     if (base !== 'ko' && STARTS_WITH_CJK.test(token)) return ENDS_WITH_CJK.test(previous) ? 'left' : 'neither';
     if (OPENING.test(token)) return 'right';
-    if (CLOSING.test(token)) return base === 'fr' && SPACED_IN_FRENCH.test(token) ? 'neither' : 'left';
+    if (CLOSING.test(token)) return base === 'fr' && SPACED_IN_FRENCH.test(token) ? 'apart' : 'left';
     if (base === 'en' && APOSTROPHE_THEN_LETTER.test(token)) return 'left';
     if (elides && LETTER_THEN_APOSTROPHE.test(token) && STARTS_WITH_LETTER.test(next)) return 'right';
     if (QUOTE.test(token)) return sideOfQuote(token, previous, openQuotes);
@@ -68,10 +68,11 @@ export function createDetokenizer(language: string, options: DetokenizerOptions 
     const tokens = splitWords(text);
     const openQuotes = new Set<string>();
     let result = '';
-    let attached = true;
+    let attached = false;
     for (let index = 0; index < tokens.length; index++) {
       const side = sideOf(tokens[index], index > 0 ? tokens[index - 1] : '', tokens[index + 1] ?? '', openQuotes);
-      result += attached || side === 'left' || side === 'both' ? tokens[index] : ` ${tokens[index]}`;
+      const joined = index === 0 || side === 'left' || side === 'both' || (attached && side !== 'apart');
+      result += joined ? tokens[index] : ` ${tokens[index]}`;
       attached = side === 'right' || side === 'both';
     }
     return result;
