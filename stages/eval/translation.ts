@@ -1,0 +1,85 @@
+import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
+import { alignedBatches, LineWriter } from '../io/lines.js';
+import { mapOnWorkers } from '../io/workers.js';
+import { bleuDetails } from './bleu.js';
+import type { translationStage } from './definitions.js';
+import { corpusScore, sentenceScore, totalsOf } from './metric.js';
+import { signaturesOf, statisticsHeader } from './statistics.js';
+import { TranslationMetrics, type TranslationSettings } from './translation-metrics.js';
+
+interface Setup {
+  readonly settings: TranslationSettings;
+  readonly referenceCount: number;
+}
+
+interface ScoredBatch {
+  /** One line for each sentence, for each of the two outputs. */
+  readonly statistics: string[];
+  readonly scores: string[];
+  /** One for each metric. */
+  readonly totals: Float64Array[];
+  readonly tokenizedLines: number;
+}
+
+/** As many as sacreBLEU allows before it warns. */
+const MAX_TOKENIZED_LINES = 100;
+
+export async function scoreTranslation(job: JobOf<typeof translationStage>): Promise<Metrics> {
+  const { inputs, settings, outputs } = job;
+  const setup = { settings, referenceCount: inputs.reference.length };
+  const { metrics } = new TranslationMetrics(settings, setup.referenceCount);
+  const totals = Object.values(metrics).map((metric) => new Float64Array(metric.width));
+  let lines = 0;
+  let tokenizedLines = 0;
+
+  const statistics = await LineWriter.open(outputs.statistics);
+  const sentences = await LineWriter.open(outputs.sentences);
+  try {
+    await statistics.write([statisticsHeader(metrics)]);
+    await sentences.write([['line', ...Object.keys(metrics)].join(',')]);
+    const batches = alignedBatches([inputs.hypothesis, ...inputs.reference], settings);
+    const work = { module: import.meta.url, prepare: prepareScoring, setup };
+    for await (const batch of mapOnWorkers(work, batches, job.cpus)) {
+      await statistics.write(batch.statistics);
+      await sentences.write(batch.scores.map((scores) => `${++lines},${scores}`));
+      for (const [index, sums] of totals.entries()) sums.set(sums.map((sum, at) => sum + batch.totals[index][at]));
+      tokenizedLines += batch.tokenizedLines;
+      job.progress({ done: lines });
+    }
+  } finally {
+    await Promise.all([statistics.close(), sentences.close()]);
+  }
+
+  if (lines === 0) throw new InputError(`${inputs.hypothesis} and its references have no text to score.`);
+  if (tokenizedLines >= MAX_TOKENIZED_LINES && settings.tokenizer !== 'none') {
+    job.warn(`${tokenizedLines} translations end in " .". Scores are comparable only if the text is detokenized.`);
+  }
+  const result: Metrics = {};
+  for (const [index, [name, metric]] of Object.entries(metrics).entries()) {
+    result[name] = corpusScore(metric, totals[index]);
+    if (name === 'bleu') result.bleu_details = bleuDetails(totals[index]);
+  }
+  return { ...result, signatures: signaturesOf(metrics) };
+}
+
+/** A task is a batch of hypotheses, followed by the same lines of each set of references. */
+export function prepareScoring({ settings, referenceCount }: Setup): (columns: string[][]) => ScoredBatch {
+  const scorer = new TranslationMetrics(settings, referenceCount);
+  const metrics = Object.values(scorer.metrics);
+  return ([hypotheses, ...references]) => {
+    const sentences = scorer.measure(hypotheses, references);
+    return {
+      statistics: sentences.map((sentence) => JSON.stringify(sentence)),
+      scores: sentences.map(({ counts }) =>
+        metrics.map((metric) => sentenceScore(metric, counts[metric.counts]).toFixed(4)).join(','),
+      ),
+      totals: metrics.map((metric) =>
+        totalsOf(
+          metric,
+          sentences.map(({ counts }) => counts[metric.counts]),
+        ),
+      ),
+      tokenizedLines: hypotheses.filter((line) => line.endsWith(' .')).length,
+    };
+  };
+}

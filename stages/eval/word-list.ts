@@ -1,0 +1,70 @@
+/** Finds listed words, such as pronouns, names or terms, in text. Letter case never counts. */
+import { InputError } from '../../runner/stage.js';
+import { isBlank, type ReadOptions, readLines } from '../io/lines.js';
+import { collapseWhitespace, WHITESPACE } from '../io/words.js';
+
+/** An abbreviation such as "i.e.", a run of letters and digits, or any other single character but a space. */
+const UNIT = new RegExp(`(?:\\p{L}\\.){2,}|[\\p{L}\\p{M}\\p{N}]+|[^${WHITESPACE}]`, 'gu');
+
+/** The form in which words are compared. */
+export function foldWord(text: string): string {
+  return text.normalize().toLowerCase().replaceAll('’', "'");
+}
+
+export class WordList {
+  /** Folded and distinct, in the order given. */
+  readonly words: readonly string[];
+  readonly #positions: ReadonlyMap<string, number>;
+  /** The entries that start with each unit, longest first. */
+  readonly #byFirstUnit = new Map<string, { position: number; units: string[] }[]>();
+
+  constructor(words: readonly string[]) {
+    this.words = [...new Set(words.filter((word) => !isBlank(word)).map((word) => foldWord(collapseWhitespace(word))))];
+    this.#positions = new Map(this.words.map((word, position) => [word, position]));
+    const entries = this.words.map((word, position) => ({ position, units: unitsOf(word) }));
+    for (const entry of entries.sort((a, b) => b.units.length - a.units.length)) {
+      const siblings = this.#byFirstUnit.get(entry.units[0]);
+      if (siblings) siblings.push(entry);
+      else this.#byFirstUnit.set(entry.units[0], [entry]);
+    }
+  }
+
+  /** The position in `words` of a folded token, or -1. Tokenizers leave the period on "I.", taking it for an initial. */
+  positionOf(token: string): number {
+    return this.#positions.get(token) ?? (token.endsWith('.') ? this.#positions.get(token.slice(0, -1)) : -1) ?? -1;
+  }
+
+  /** The position in `words` of each occurrence in plain text: "It's" holds "it", while "bit" and "its" do not. */
+  findIn(text: string): number[] {
+    const units = unitsOf(foldWord(text));
+    const found: number[] = [];
+    for (let at = 0; at < units.length; ) {
+      const entries = this.#byFirstUnit.get(units[at]);
+      const entry = entries?.find((candidate) => candidate.units.every((unit, offset) => unit === units[at + offset]));
+      if (entry) found.push(entry.position);
+      at += entry?.units.length ?? 1;
+    }
+    return found;
+  }
+}
+
+/** The list that a stage was given: its `word_list` file if it has one, or else its `words` setting. */
+export async function loadWordList(
+  path: string | undefined,
+  setting: readonly string[],
+  options: ReadOptions,
+): Promise<WordList> {
+  const lines = path === undefined ? setting : await readLines(path, options);
+  const place = (index: number): string => (path === undefined ? '`words`' : `${path}:${index + 1}`);
+  const row = lines.findIndex((line) => /[\t,;]/.test(line.trim()) && /\p{L}/u.test(line));
+  if (row >= 0) {
+    throw new InputError(`${place(row)}: "${lines[row]}" has a tab, comma or semicolon. Give each word on its own.`);
+  }
+  const list = new WordList(lines);
+  if (list.words.length === 0) throw new InputError(`${path ?? '`words`'} lists no word.`);
+  return list;
+}
+
+function unitsOf(text: string): string[] {
+  return text.match(UNIT) ?? [];
+}
