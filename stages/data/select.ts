@@ -1,0 +1,41 @@
+import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
+import { readCorpus, selectRows, writeCorpus } from '../corpus/folder.js';
+import { isBlank, readLines } from '../io/lines.js';
+import { Random } from '../random.js';
+import type { selectStage } from './definitions.js';
+
+export async function select({ inputs, settings, outputs }: JobOf<typeof selectStage>): Promise<Metrics> {
+  const corpus = await readCorpus(inputs.corpus);
+  const size = corpus.source.length;
+  const listed = await readRows(inputs.lines, size, inputs.corpus);
+  if (settings.random && listed.length > size) {
+    throw new InputError(
+      `${inputs.lines} lists ${listed.length} lines, but ${inputs.corpus} has only ${size} to draw.`,
+    );
+  }
+  const rows = settings.random ? randomRows(size, listed.length, settings.seed) : listed;
+  const subset = selectRows(corpus, rows);
+  // Phases never fall, so they survive only a selection that keeps the order.
+  if (rows.some((row, index) => row < rows[index - 1])) subset.phases = undefined;
+  await writeCorpus(outputs.corpus, subset);
+  return { pairs: rows.length };
+}
+
+/** Distinct rows, in the corpus's order. */
+export function randomRows(size: number, count: number, seed: number): number[] {
+  const rows = new Random(seed, 'select').shuffle(Int32Array.from({ length: size }, (_, row) => row));
+  return [...rows.subarray(0, count).sort()];
+}
+
+/** Turns a file of line numbers into rows, which count from 0. */
+async function readRows(path: string, size: number, corpusPath: string): Promise<number[]> {
+  return (await readLines(path)).flatMap((line, index) => {
+    if (isBlank(line)) return [];
+    const place = `${path}:${index + 1}`;
+    const text = line.trim();
+    if (!/^\d+$/.test(text)) throw new InputError(`${place}: "${text.slice(0, 40)}" is not a line number.`);
+    const number = Number(text);
+    if (number >= 1 && number <= size) return number - 1;
+    throw new InputError(`${place}: there is no line ${text} in ${corpusPath}, whose lines run from 1 to ${size}.`);
+  });
+}
