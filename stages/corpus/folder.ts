@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../runner/stage.js';
-import { alignedBatches, append, LineWriter, type ReadOptions } from '../io/lines.js';
+import { alignedBatches, append, LineWriter } from '../io/lines.js';
 
 /** A whole corpus, or a batch of its rows. All columns are equally long. */
 export interface Corpus {
@@ -47,19 +47,11 @@ export function folderColumns(folder: string): Column[] {
   return columns;
 }
 
-/** Streams the rows of line files, one file for each column. */
-export async function* columnBatches(
-  files: Partial<Record<Column, string>>,
-  options?: ReadOptions,
-): AsyncGenerator<Corpus> {
-  const columns = columnsOf(files);
-  const paths = columns.flatMap((column) => files[column] ?? []);
-  for await (const batch of alignedBatches(paths, options)) yield corpusFrom(columns, (_, index) => batch[index]);
-}
-
 /** Streams a corpus, a few thousand rows at a time. */
-export function corpusBatches(folder: string): AsyncGenerator<Corpus> {
-  return columnBatches(Object.fromEntries(folderColumns(folder).map((column) => [column, join(folder, column)])));
+export async function* corpusBatches(folder: string): AsyncGenerator<Corpus> {
+  const columns = folderColumns(folder);
+  const paths = columns.map((column) => join(folder, column));
+  for await (const batch of alignedBatches(paths)) yield corpusFrom(columns, (_, index) => batch[index]);
 }
 
 export async function readCorpus(folder: string): Promise<Corpus> {

@@ -4,7 +4,7 @@ import { InputError } from '../../runner/stage.js';
 import { type ReadOptions, utf8Bytes } from './bytes.js';
 
 export interface Block {
-  /** Ends with LF, which is added where the file's last line has none. */
+  /** Ends with LF, which is added where the file's last line has none, and holds no CR. */
   readonly bytes: Uint8Array;
   /** The number of its first line in the file, from 1. */
   readonly line: number;
@@ -21,7 +21,7 @@ export async function* blocks(path: string, options: ReadOptions = {}): AsyncGen
     let bytes = Buffer.concat(parts);
     if (line === 1 && bytes.subarray(0, BOM.length).equals(BOM)) bytes = bytes.subarray(BOM.length);
     refuseUnlessUtf8(bytes, line, path, options);
-    const made = { bytes, line, lineCount: countLines(bytes) };
+    const made = { bytes: withoutCr(bytes), line, lineCount: countLines(bytes) };
     line += made.lineCount;
     return made;
   };
@@ -55,13 +55,17 @@ export function blockText({ bytes }: Block): string {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
 }
 
-/** A CR at the end of a line is dropped. Any other becomes a space, so that no later tool can end a line at it. */
 export function blockLines(block: Block): string[] {
-  let text = blockText(block);
-  if (text.includes('\r')) text = text.replace(/\r+\n?/g, (run) => (run.endsWith('\n') ? '\n' : ' '));
-  const lines = text.split('\n');
+  const lines = blockText(block).split('\n');
   lines.pop();
   return lines;
+}
+
+/** A CR at the end of a line is dropped. Any other becomes a space, so that no later tool can end a line at it. */
+function withoutCr(bytes: Buffer): Buffer {
+  if (!bytes.includes('\r')) return bytes;
+  const text = bytes.toString('latin1').replace(/\r+\n?/g, (run) => (run.endsWith('\n') ? '\n' : ' '));
+  return Buffer.from(text, 'latin1');
 }
 
 function countLines(bytes: Buffer): number {
@@ -71,8 +75,9 @@ function countLines(bytes: Buffer): number {
 }
 
 function refuseUnlessUtf8(bytes: Buffer, firstLine: number, path: string, { encoding }: ReadOptions): void {
-  // UTF-16 with no BOM can be valid UTF-8, with a zero byte beside each letter.
-  const zeros = firstLine === 1 && bytes.subarray(0, bytes.indexOf(LF)).includes(0);
+  // UTF-16 with no BOM can be valid UTF-8, but has a zero byte beside each Latin letter and each line's end.
+  const end = bytes.indexOf(LF);
+  const zeros = firstLine === 1 && [0, 1, 3, end - 1, end + 1].filter((at) => bytes[at] === 0).length > 1;
   if (!zeros && isUtf8(bytes)) return;
   const lines = bytes.toString('latin1').split('\n');
   const offset = zeros ? 0 : lines.findIndex((line) => !isUtf8(Buffer.from(line, 'latin1')));

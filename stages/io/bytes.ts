@@ -12,6 +12,13 @@ export interface ReadOptions {
 
 const CHUNK_BYTES = 1 << 18;
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+/** The first bytes, in hexadecimal, of packed formats that are not read. */
+const PACKED = {
+  'a zip archive or a spreadsheet': /^504b0304/,
+  xz: /^fd377a585a/,
+  zstd: /^28b52ffd/,
+  bzip2: /^425a683.314159/,
+};
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'no such file',
@@ -52,6 +59,8 @@ async function* unzipped(path: string): AsyncGenerator<Buffer> {
   try {
     const first = await chunks.next();
     if (first.done) return;
+    const packed = Object.entries(PACKED).find(([, magic]) => magic.test(first.value.toString('hex', 0, 8)));
+    if (packed) throw new InputError(`${path}: this is ${packed[0]}. Unpack it or save it as text, plain or gzipped.`);
     const bytes = whole(first.value);
     const gzipped = first.value.subarray(0, 2).equals(GZIP_MAGIC);
     // A failure anywhere in the pipeline reaches us through its last stream.

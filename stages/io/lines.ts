@@ -41,16 +41,29 @@ export async function readAligned(paths: readonly string[], options?: AlignedOpt
 
 /** Each batch has the same number of lines from every file. Unequal counts are refused when a file runs out. */
 export function alignedBatches(paths: readonly string[], options: AlignedOptions = {}): AsyncGenerator<string[][]> {
-  const batches = commonRows(paths, options);
+  const batches = commonRows(paths.map((path) => ({ path, batches: lineBatches(path, options) })));
   return options.keepBlankEnd ? batches : withoutBlankEnd(batches);
 }
 
-async function* commonRows(paths: readonly string[], options: ReadOptions): AsyncGenerator<string[][]> {
-  const readers = paths.map((path) => lineBatches(path, options));
-  const unread = paths.map((): string[] => []);
+/** Lines from a file of any format. No batch may be empty. */
+export interface LineStream {
+  readonly path: string;
+  readonly batches: AsyncGenerator<string[]>;
+  /** What the file's lines are called in a message. Default: "line". */
+  readonly unit?: string;
+}
+
+/** `alignedBatches` for lines that other readers take out of their files. */
+export function alignStreams(streams: readonly LineStream[]): AsyncGenerator<string[][]> {
+  return withoutBlankEnd(commonRows(streams));
+}
+
+async function* commonRows(streams: readonly LineStream[]): AsyncGenerator<string[][]> {
+  const readers = streams.map(({ batches }) => batches);
+  const unread = streams.map((): string[] => []);
   let rows = 0;
   try {
-    while (paths.length > 0) {
+    while (streams.length > 0) {
       for (const [index, reader] of readers.entries()) {
         if (unread[index].length === 0) unread[index] = (await reader.next()).value ?? [];
       }
@@ -59,11 +72,11 @@ async function* commonRows(paths: readonly string[], options: ReadOptions): Asyn
       rows += count;
       yield unread.map((lines) => lines.splice(0, count));
     }
-    const shortest = paths[unread.findIndex((lines) => lines.length === 0)];
+    const shortest = streams[unread.findIndex((lines) => lines.length === 0)];
     for (const [index, reader] of readers.entries()) {
       const extra = await countToLastText(unread[index], reader);
       if (extra === 0) continue;
-      const counts = `${paths[index]} has ${lineCount(rows + extra)} but ${shortest} has ${lineCount(rows)}`;
+      const counts = `${hasLines(streams[index], rows + extra)} but ${hasLines(shortest, rows)}`;
       throw new InputError(`${counts}. They must match line for line.`);
     }
   } finally {
@@ -92,8 +105,8 @@ async function* withoutBlankEnd(batches: AsyncIterable<string[][]>): AsyncGenera
   }
 }
 
-function lineCount(count: number): string {
-  return count === 1 ? '1 line' : `${count} lines`;
+function hasLines({ path, unit = 'line' }: LineStream, count: number): string {
+  return `${path} has ${count} ${unit}${count === 1 ? '' : 's'}`;
 }
 
 /** Unlike `push(...more)`, this takes a list of any length. */

@@ -76,6 +76,8 @@ export async function readAbbreviations(path: string, options?: ReadOptions): Pr
   for (const line of await readLines(path, options)) {
     const [word, ...rest] = splitWords(line);
     if (word === undefined || word.startsWith('#')) continue;
+    // An entry of several words can never equal one token.
+    if (rest.length > 0 && !rest[0].startsWith('#')) continue;
     (rest.includes('#NUMERIC_ONLY#') ? beforeNumbers : always).push(word.replace(/\.$/, ''));
   }
   return { always, beforeNumbers };

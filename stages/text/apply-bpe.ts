@@ -2,7 +2,8 @@ import type { JobOf, Metrics } from '../../runner/stage.js';
 import type { Block } from '../io/blocks.js';
 import { eachLine, mapLines, type Rewritten } from '../io/map-lines.js';
 import { Random } from '../random.js';
-import { createSegmenter, type SegmenterOptions } from './bpe.js';
+import { createSegmenter, createWordSegmenter, type SegmenterOptions } from './bpe.js';
+import { BlockSegmenter } from './bpe-blocks.js';
 import { type Codes, readCodes } from './codes.js';
 import type { applyBpeStage } from './definitions.js';
 import { readWordCounts } from './word-counts.js';
@@ -28,7 +29,10 @@ export async function applyBpe(job: JobOf<typeof applyBpeStage>): Promise<Metric
 }
 
 export function prepareSegmenter({ codes, options, dropout, seed }: Setup): (block: Block) => Rewritten {
-  if (dropout === 0) return eachLine(createSegmenter(codes, options));
+  if (dropout === 0) {
+    const segmenter = new BlockSegmenter(createWordSegmenter(codes, options));
+    return ({ bytes, lineCount }) => ({ bytes: segmenter.segment(bytes), lineCount });
+  }
   // Each line has its own stream of draws, so that it does not matter which thread gets it.
   let random: Random;
   const segment = createSegmenter(codes, { ...options, dropout: { rate: dropout, draw: () => random.float() } });

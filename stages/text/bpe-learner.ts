@@ -1,7 +1,8 @@
 /** Learns byte-pair encoding (Sennrich et al. 2016): again and again, merge the most frequent pair of symbols. */
 import TinyQueue from 'tinyqueue';
-import { type Codes, characterSymbols, type Merge } from './codes.js';
-import { PairMap, Symbols } from './symbols.js';
+import { PairMap } from '../io/pair-map.js';
+import type { Codes, Merge } from './codes.js';
+import { Symbols } from './symbols.js';
 
 export interface LearnOptions {
   readonly merges: number;
@@ -15,6 +16,8 @@ interface Pair {
   readonly left: number;
   readonly right: number;
   count: number;
+  /** Whether the count has risen since the pair was last queued. */
+  risen: boolean;
   /** The words in which it has occurred. */
   words: number[];
 }
@@ -42,14 +45,14 @@ class Learner {
   readonly #symbols = new Symbols();
   readonly #words: number[][] = [];
   readonly #frequencies: number[] = [];
-  readonly #pairs = new PairMap<Pair>();
-  /** Pairs whose count has risen since they were last queued. */
-  readonly #risen = new Set<Pair>();
+  readonly #pairs: Pair[] = [];
+  readonly #pairIds = new PairMap();
+  readonly #risen: Pair[] = [];
   readonly #queue = new TinyQueue<Candidate>([], (a, b) => b.count - a.count || this.#compare(b.pair, a.pair));
 
   constructor(wordCounts: Iterable<readonly [string, number]>) {
     for (const [text, count] of wordCounts) {
-      const word = characterSymbols(text, '0.2').map((symbol) => this.#symbols.idOf(symbol));
+      const word = this.#symbols.spell(text, '0.2');
       const index = this.#words.push(word) - 1;
       this.#frequencies.push(count);
       for (let at = 1; at < word.length; at++) this.#add(word[at - 1], word[at], index);
@@ -61,8 +64,8 @@ class Learner {
   }
 
   mergeBest(minFrequency: number): Merge | undefined {
-    const pair = this.#takeBest();
-    if (!pair || pair.count < minFrequency) return undefined;
+    const pair = this.#takeBest(minFrequency);
+    if (!pair) return undefined;
     const [left, right] = [this.#symbols.texts[pair.left], this.#symbols.texts[pair.right]];
     const merged = this.#symbols.idOf(left + right);
     for (const index of pair.words.splice(0)) this.#mergeInWord(index, pair, merged);
@@ -71,13 +74,15 @@ class Learner {
   }
 
   /** A count that fell is put right only when its pair reaches the head of the queue. */
-  #takeBest(): Pair | undefined {
-    for (const pair of this.#risen) this.#queue.push({ pair, count: pair.count });
-    this.#risen.clear();
+  #takeBest(minFrequency: number): Pair | undefined {
+    for (const pair of this.#risen.splice(0)) {
+      pair.risen = false;
+      if (pair.count >= minFrequency) this.#queue.push({ pair, count: pair.count });
+    }
     for (let head = this.#queue.pop(); head; head = this.#queue.pop()) {
       const { pair, count } = head;
       if (pair.count === count) return pair;
-      if (pair.count > 0) this.#queue.push({ pair, count: pair.count });
+      if (pair.count >= minFrequency) this.#queue.push({ pair, count: pair.count });
     }
     return undefined;
   }
@@ -86,7 +91,7 @@ class Learner {
     const word = this.#words[index];
     let length = 0;
     for (let at = 0; at < word.length; at++) {
-      if (word[at] !== left || word[at + 1] !== right) {
+      if (word[at] !== left || at + 1 === word.length || word[at + 1] !== right) {
         word[length++] = word[at];
         continue;
       }
@@ -101,23 +106,24 @@ class Learner {
       }
       word[length++] = merged;
     }
-    word.length = length;
+    while (word.length > length) word.pop();
   }
 
   #add(left: number, right: number, index: number): void {
-    let pair = this.#pairs.get(left, right);
-    if (!pair) {
-      pair = { left, right, count: 0, words: [] };
-      this.#pairs.set(left, right, pair);
+    let id = this.#pairIds.get(left, right);
+    if (id < 0) {
+      id = this.#pairs.push({ left, right, count: 0, risen: false, words: [index] }) - 1;
+      this.#pairIds.add(left, right, id);
     }
+    const pair = this.#pairs[id];
     pair.count += this.#frequencies[index];
     if (pair.words.at(-1) !== index) pair.words.push(index);
-    this.#risen.add(pair);
+    if (!pair.risen) this.#risen.push(pair);
+    pair.risen = true;
   }
 
   #remove(left: number, right: number, index: number): void {
-    const pair = this.#pairs.get(left, right);
-    if (pair) pair.count -= this.#frequencies[index];
+    this.#pairs[this.#pairIds.get(left, right)].count -= this.#frequencies[index];
   }
 
   /** subword-nmt gives a tie to the greatest pair. */

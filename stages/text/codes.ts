@@ -17,14 +17,6 @@ export function splitAtSpaces(line: string): string[] {
   return line.split(' ').filter((word) => word !== '');
 }
 
-/** The symbols that a word starts from. */
-export function characterSymbols(word: string, version: Codes['version']): string[] {
-  const symbols = [...word];
-  if (version === '0.1') symbols.push(END_OF_WORD);
-  else symbols[symbols.length - 1] += END_OF_WORD;
-  return symbols;
-}
-
 export async function readCodes(path: string): Promise<Codes> {
   const rows = (await readLines(path))
     .map((line, index) => ({ fields: splitAtSpaces(line), line: index + 1 }))

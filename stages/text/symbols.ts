@@ -1,8 +1,11 @@
-/** Numbers for BPE symbols, and a table keyed by pairs of them: far quicker than joining and hashing strings. */
+import { type Codes, END_OF_WORD } from './codes.js';
 
+/** Numbers for BPE symbols, which are far quicker to compare and to look up than strings. */
 export class Symbols {
   readonly texts: string[] = [];
   readonly #ids = new Map<string, number>();
+  /** The ids of single characters, by twice the code point, plus 1 at the end of a word. */
+  readonly #characters = new Map<number, number>();
 
   /** Gives a new symbol the next number. */
   idOf(text: string): number {
@@ -13,18 +16,23 @@ export class Symbols {
     }
     return id;
   }
-}
 
-export class PairMap<Value> {
-  readonly #byLeft: (Map<number, Value> | undefined)[] = [];
-
-  get(left: number, right: number): Value | undefined {
-    return this.#byLeft[left]?.get(right);
-  }
-
-  set(left: number, right: number, value: Value): void {
-    while (this.#byLeft.length <= left) this.#byLeft.push(undefined);
-    this.#byLeft[left] ??= new Map();
-    this.#byLeft[left].set(right, value);
+  /** The symbols that a word starts from: its characters, and the mark of its end. */
+  spell(word: string, version: Codes['version']): number[] {
+    const ids: number[] = [];
+    for (let at = 0; at < word.length; ) {
+      const code = word.codePointAt(at) ?? 0;
+      at += code > 0xffff ? 2 : 1;
+      const marked = at === word.length && version === '0.2';
+      const key = 2 * code + (marked ? 1 : 0);
+      let id = this.#characters.get(key);
+      if (id === undefined) {
+        id = this.idOf(String.fromCodePoint(code) + (marked ? END_OF_WORD : ''));
+        this.#characters.set(key, id);
+      }
+      ids.push(id);
+    }
+    if (version === '0.1') ids.push(this.idOf(END_OF_WORD));
+    return ids;
   }
 }

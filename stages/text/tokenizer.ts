@@ -1,5 +1,5 @@
 /** Splits punctuation from words by the conventions of Moses, giving the same text as sacremoses. */
-import { collapseWhitespace, WHITESPACE } from '../io/words.js';
+import { collapseWhitespace, trimWhitespace } from '../io/words.js';
 import { type Abbreviations, abbreviationsOf } from './abbreviations.js';
 import { baseLanguage } from './language.js';
 import { escapeXml } from './xml-escapes.js';
@@ -53,15 +53,10 @@ function letterClass(language: string): string {
   return `[[\\p{Alphabetic}\\p{M}]--[${han}${hangul}]]`;
 }
 
-const UNTIDY = new RegExp(`[[\\0-\\x1f${WHITESPACE}]--[ ]]|  |^ | $`, 'v');
 const CONTROL = /[^ -\uffff]/g;
 
 function tidy(line: string): string {
-  return UNTIDY.test(line)
-    ? collapseWhitespace(line)
-        .replace(CONTROL, '')
-        .replace(/^ +| +$/g, '')
-    : line;
+  return trimWhitespace(collapseWhitespace(line).replace(CONTROL, ''));
 }
 
 /** A mark that follows no letter, such as the selector after an emoji, is a symbol like any other. */

@@ -7,24 +7,37 @@ import { endsWord, WordTable } from './word-table.js';
 
 export type WordCount = readonly [word: string, count: number];
 
-/** In the order in which the words first occur. */
-export async function countWords(paths: readonly string[], options?: ReadOptions): Promise<WordCount[]> {
-  const table = new WordTable();
-  const counts: number[] = [];
-  for (const path of paths) {
-    for await (const { bytes } of blocks(path, options)) countInto(counts, table, bytes);
+export class WordCounter {
+  readonly #table = new WordTable();
+  readonly #counts: number[] = [];
+
+  get distinct(): number {
+    return this.#counts.length;
   }
-  return counts.map((count, id) => [table.words.text(id), count]);
+
+  /** Takes whole lines of UTF-8. */
+  add(bytes: Uint8Array): void {
+    for (let at = 0; at < bytes.length; at++) {
+      if (endsWord(bytes[at])) continue;
+      const id = this.#table.read(bytes, at);
+      if (id === this.#counts.length) this.#counts.push(1);
+      else this.#counts[id]++;
+      at = this.#table.end;
+    }
+  }
+
+  /** In the order in which the words first occurred. */
+  entries(): WordCount[] {
+    return this.#counts.map((count, id) => [this.#table.words.text(id), count]);
+  }
 }
 
-function countInto(counts: number[], table: WordTable, bytes: Uint8Array): void {
-  for (let at = 0; at < bytes.length; at++) {
-    if (endsWord(bytes[at])) continue;
-    const id = table.read(bytes, at);
-    if (id === counts.length) counts.push(1);
-    else counts[id]++;
-    at = table.end;
+export async function countWords(paths: readonly string[], options?: ReadOptions): Promise<WordCount[]> {
+  const counter = new WordCounter();
+  for (const path of paths) {
+    for await (const { bytes } of blocks(path, options)) counter.add(bytes);
   }
+  return counter.entries();
 }
 
 export function writeWordCounts(path: string, counts: readonly WordCount[]): Promise<void> {

@@ -2,13 +2,12 @@
 
 const SPACE = 0x20;
 const LF = 0x0a;
-const CR = 0x0d;
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 
-/** What ends a word for BPE. A CR does, since the reader treats it as a space. */
+/** What ends a word for BPE. */
 export function endsWord(byte: number): boolean {
-  return byte <= SPACE && (byte === SPACE || byte === LF || byte === CR);
+  return byte <= SPACE && (byte === SPACE || byte === LF);
 }
 
 /** Byte strings laid end to end, numbered from 0. */
@@ -21,11 +20,22 @@ export class ByteStrings {
     return this.offsets.length - 1;
   }
 
-  add(source: Uint8Array, start = 0, end = source.length): void {
-    let used = this.offsets[this.size];
-    if (used + end - start > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * (used + end - start));
+  add(source: Uint8Array, start: number, end: number): void {
+    let used = this.#reserve(end - start);
     for (let at = start; at < end; at++) this.bytes[used++] = source[at];
     this.offsets.push(used);
+  }
+
+  addText(text: string): void {
+    const used = this.#reserve(3 * text.length);
+    this.offsets.push(used + this.bytes.write(text, used));
+  }
+
+  /** Makes room for more bytes, and returns where they go. */
+  #reserve(more: number): number {
+    const used = this.offsets[this.size];
+    if (used + more > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * (used + more));
+    return used;
   }
 
   text(id: number): string {

@@ -1,0 +1,32 @@
+import type { JobOf, Metrics } from '../../runner/stage.js';
+import type { concatenateStage } from './definitions.js';
+import { COLUMNS, type Column, type Corpus, folderColumns, writeBatches } from './folder.js';
+import { inputBatches } from './rows.js';
+
+export async function concatenate(job: JobOf<typeof concatenateStage>): Promise<Metrics> {
+  const { corpora } = job.inputs;
+  const present = corpora.map(folderColumns);
+  const inAny = COLUMNS.filter((column) => present.some((columns) => columns.includes(column)));
+  const canKeep = (column: Column): boolean =>
+    column === 'documents' || (column !== 'phases' && present.every((columns) => columns.includes(column)));
+  for (const column of inAny.filter((name) => !canKeep(name))) {
+    const cause = column === 'phases' ? 'they would start again with each corpus' : 'some of the corpora have none';
+    job.warn(`The ${column} are left out, since ${cause}.`);
+  }
+
+  // Documents of two corpora must not run together, even where their names are the same.
+  async function* batches(): AsyncGenerator<Corpus> {
+    for (const [index, corpus] of corpora.entries()) {
+      let line = 0;
+      for await (const batch of inputBatches({ ...job, inputs: { corpus } })) {
+        if (!inAny.includes('documents')) yield batch;
+        else
+          yield {
+            ...batch,
+            documents: batch.source.map((_, row) => `${index + 1}:${batch.documents?.[row] ?? ++line}`),
+          };
+      }
+    }
+  }
+  return { pairs: await writeBatches(job.outputs.corpus, inAny.filter(canKeep), batches()) };
+}
