@@ -1,17 +1,27 @@
 import type { JobOf, Metrics } from '../../runner/stage.js';
-import { readAligned } from '../io/lines.js';
+import { alignedBatches, append } from '../io/lines.js';
+import { mapOnWorkers } from '../io/workers.js';
 import type { compareStage } from './definitions.js';
-import { compareEvaluations, type Evaluation } from './significance.js';
-import { TranslationMetrics } from './translation-metrics.js';
+import { compareEvaluations } from './significance.js';
+import type { SentenceStatistics } from './statistics.js';
+import { type ScoringSetup, TranslationMetrics } from './translation-metrics.js';
 
-export async function compareTranslations({ inputs, settings }: JobOf<typeof compareStage>): Promise<Metrics> {
-  const paths = [inputs.baseline, inputs.hypothesis, ...inputs.reference];
-  const [baseline, system, ...references] = await readAligned(paths, settings);
-  const scorer = new TranslationMetrics(settings, references.length);
-  const evaluate = (name: string, hypotheses: string[]): Evaluation => ({
-    name,
-    metrics: scorer.metrics,
-    sentences: scorer.measure(hypotheses, references),
-  });
-  return compareEvaluations(evaluate(inputs.baseline, baseline), evaluate(inputs.hypothesis, system), settings);
+export async function compareTranslations({ inputs, settings, cpus }: JobOf<typeof compareStage>): Promise<Metrics> {
+  const setup = { settings, referenceCount: inputs.reference.length };
+  const { metrics } = new TranslationMetrics(setup);
+  const systems = [inputs.baseline, inputs.hypothesis];
+  const [baseline, system] = systems.map((name) => ({ name, metrics, sentences: [] as SentenceStatistics[] }));
+  const batches = alignedBatches([...systems, ...inputs.reference], settings);
+  const work = { module: import.meta.url, prepare: prepareBoth, setup };
+  for await (const [first, second] of mapOnWorkers(work, batches, cpus)) {
+    append(baseline.sentences, first);
+    append(system.sentences, second);
+  }
+  return compareEvaluations(baseline, system, settings);
+}
+
+/** A task is a batch of each system's translations, followed by the same lines of each set of references. */
+export function prepareBoth(setup: ScoringSetup): (columns: string[][]) => SentenceStatistics[][] {
+  const scorer = new TranslationMetrics(setup);
+  return ([first, second, ...references]) => [first, second].map((lines) => scorer.measure(lines, references));
 }

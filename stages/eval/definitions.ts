@@ -203,6 +203,7 @@ export const compareStage = defineStage({
   outputs: {},
   metrics: testMetrics,
   scores: testScores,
+  parallel: true,
   check: checkSmoothing,
   run: async (job): Promise<Metrics> => (await import('./compare.js')).compareTranslations(job),
 });

@@ -8,7 +8,12 @@ import { type Metric, signatureOf } from './metric.js';
 import { type MetricsByName, referenceChecksum, type SentenceStatistics } from './statistics.js';
 import { TER_WIDTH, terCounts } from './ter.js';
 
-export type TranslationSettings = SettingValues<typeof translationSettings>;
+type TranslationSettings = SettingValues<typeof translationSettings>;
+
+export interface ScoringSetup {
+  readonly settings: TranslationSettings;
+  readonly referenceCount: number;
+}
 
 interface CountingMetric extends Metric {
   count(hypothesis: string, references: readonly string[]): Counts;
@@ -18,7 +23,7 @@ export class TranslationMetrics {
   readonly metrics: MetricsByName;
   readonly #counting: CountingMetric[];
 
-  constructor(settings: TranslationSettings, referenceCount: number) {
+  constructor({ settings, referenceCount }: ScoringSetup) {
     const all = {
       bleu: bleuMetric(settings, referenceCount),
       chrf: chrfMetric(settings, referenceCount, false),

@@ -5,12 +5,7 @@ import { bleuDetails } from './bleu.js';
 import type { translationStage } from './definitions.js';
 import { corpusScore, sentenceScore, totalsOf } from './metric.js';
 import { signaturesOf, statisticsHeader } from './statistics.js';
-import { TranslationMetrics, type TranslationSettings } from './translation-metrics.js';
-
-interface Setup {
-  readonly settings: TranslationSettings;
-  readonly referenceCount: number;
-}
+import { type ScoringSetup, TranslationMetrics } from './translation-metrics.js';
 
 interface ScoredBatch {
   /** One line for each sentence, for each of the two outputs. */
@@ -27,7 +22,7 @@ const MAX_TOKENIZED_LINES = 100;
 export async function scoreTranslation(job: JobOf<typeof translationStage>): Promise<Metrics> {
   const { inputs, settings, outputs } = job;
   const setup = { settings, referenceCount: inputs.reference.length };
-  const { metrics } = new TranslationMetrics(settings, setup.referenceCount);
+  const { metrics } = new TranslationMetrics(setup);
   const totals = Object.values(metrics).map((metric) => new Float64Array(metric.width));
   let lines = 0;
   let tokenizedLines = 0;
@@ -63,8 +58,8 @@ export async function scoreTranslation(job: JobOf<typeof translationStage>): Pro
 }
 
 /** A task is a batch of hypotheses, followed by the same lines of each set of references. */
-export function prepareScoring({ settings, referenceCount }: Setup): (columns: string[][]) => ScoredBatch {
-  const scorer = new TranslationMetrics(settings, referenceCount);
+export function prepareScoring(setup: ScoringSetup): (columns: string[][]) => ScoredBatch {
+  const scorer = new TranslationMetrics(setup);
   const metrics = Object.values(scorer.metrics);
   return ([hypotheses, ...references]) => {
     const sentences = scorer.measure(hypotheses, references);
