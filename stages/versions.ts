@@ -14,7 +14,7 @@ export const versions = {
   pronouns: 1,
 
   random: 1,
-  transformer: 1,
+  networks: 1,
   training: 1,
   search: 1,
 } as const;
