@@ -5,10 +5,12 @@ import { corpusStages } from './corpus/definitions.js';
 import { dataStages } from './data/definitions.js';
 import { evalStages } from './eval/definitions.js';
 import { modelStages } from './model/definitions.js';
+import { syntheticStages } from './synthetic/definitions.js';
 import { textStages } from './text/definitions.js';
 
 export const builtInStages: readonly StageDefinition[] = [
   ...corpusStages,
+  ...syntheticStages,
   ...textStages,
   ...alignStages,
   ...dataStages,
@@ -17,11 +19,12 @@ export const builtInStages: readonly StageDefinition[] = [
 ];
 
 /** Installs the native engine unless it is there already. Resolves to its description, or rejects with the cause. */
-export async function setUpEngine(report: (step: string) => void): Promise<string> {
-  return (await import('./engine/install.js')).installEngine(report);
+export async function setUpEngine(report: (step: string) => void, gpu = false): Promise<string> {
+  await (await import('./engine/install.js')).installEngine(gpu ? 'gpu' : 'cpu', report);
+  return describeEngine();
 }
 
-/** One line that says which engine training would use now. Installs nothing. */
+/** One line that says which engine and device training would use now. Installs nothing. */
 export async function describeEngine(): Promise<string> {
-  return (await import('./engine/install.js')).describeEngine();
+  return (await import('./engine/devices.js')).describeEngines();
 }

@@ -1,0 +1,30 @@
+import type { JobOf, Metrics } from '../../runner/stage.js';
+import { loadWordList } from '../eval/word-list.js';
+import type { fineTuneStage } from './definitions.js';
+import { fit } from './fit.js';
+import { readModel } from './folder.js';
+import { markWords } from './marker.js';
+import { readPairs } from './pairs.js';
+import { UNKNOWN } from './vocabulary.js';
+
+export async function fineTune(job: JobOf<typeof fineTuneStage>): Promise<Metrics> {
+  const { inputs, settings } = job;
+  const model = await readModel(inputs.model);
+  const words = await loadWordList(inputs.word_list, settings.words, settings);
+  job.progress({ done: 0, detail: 'reading the corpus' });
+  const unknown = new Set<string>();
+  const pairs = await readPairs(inputs.corpus, model.text, (piece) => {
+    const id = model.vocabulary.idOf(piece);
+    if (id === UNKNOWN) unknown.add(piece);
+    return id;
+  });
+  if (unknown.size > 0) {
+    const examples = [...unknown].slice(0, 10).join(' ');
+    job.warn(`${inputs.corpus} has ${unknown.size} pieces that the model lacks and cannot learn, such as: ${examples}`);
+  }
+  if (settings.loss === 'none') return fit(job, model, pairs);
+  return fit(job, model, pairs, {
+    discriminative: { ...settings, loss: settings.loss },
+    mark: settings.tokens === 'pronouns' ? markWords(words, model.vocabulary) : undefined,
+  });
+}

@@ -1,0 +1,55 @@
+/** A network's weights as engine variables, and the passes that read them. */
+import { assign, type DType, type Tensor, type Update, Variable } from '../engine/graph.js';
+import { dropout } from '../engine/neural.js';
+import { add, cast, integers } from '../engine/ops.js';
+import type { Network, Pass } from './network.js';
+import { mapValues, Transfer } from './weights.js';
+
+export class Parameters {
+  readonly variables: Readonly<Record<string, Variable>>;
+  readonly transfer: Transfer;
+
+  constructor(
+    readonly network: Network,
+    readonly productType: DType,
+  ) {
+    this.variables = mapValues(network.weights, () => new Variable());
+    this.transfer = new Transfer(this.variables, network.weights);
+  }
+
+  /** A pass with no dropout. */
+  pass(): Pass {
+    const converted = mapValues(this.variables, (variable) => cast(variable.value, this.productType));
+    return {
+      productType: this.productType,
+      weight: (name) => this.variables[name].value,
+      productWeight: (name) => converted[name],
+      dropout: (x) => x,
+    };
+  }
+
+  /** What is dropped depends only on `seed` ([2] integers) and the place in the network, so a step can be repeated. */
+  trainingPass(rate: number, seed: Tensor): Pass {
+    if (rate === 0) return this.pass();
+    let site = 0;
+    return { ...this.pass(), dropout: (x) => dropout(x, rate, add(seed, integers([0, site++]))) };
+  }
+
+  /**
+   * A pass for many small steps on weights that stay still. It reads copies in the product type, which are made by
+   * the updates that `refresh` gives once the steps have been traced.
+   */
+  frozenPass(): { pass: Pass; refresh(): Update[] } {
+    const live = this.pass();
+    const copies = new Map<string, Variable>();
+    const productWeight = (name: string): Tensor => {
+      const copy = copies.get(name) ?? new Variable(this.productType);
+      copies.set(name, copy);
+      return copy.value;
+    };
+    return {
+      pass: { ...live, productWeight },
+      refresh: () => [...copies].map(([name, copy]) => assign(copy, live.productWeight(name))),
+    };
+  }
+}

@@ -1,0 +1,55 @@
+import type { JobOf, Metrics } from '../../runner/stage.js';
+import { corpusBatches } from '../corpus/folder.js';
+import { type Codes, learnCodes, readCodes } from '../text/bpe.js';
+import { splitAtSpaces } from '../text/codes.js';
+import type { trainStage } from './definitions.js';
+import { fit } from './fit.js';
+import { type Architecture, networkOf } from './folder.js';
+import { readPairs } from './pairs.js';
+import { TextProcessor, type TextSettings, tokenizerFor } from './text.js';
+import { Vocabulary } from './vocabulary.js';
+import { initialWeights } from './weights.js';
+
+type TrainJob = JobOf<typeof trainStage>;
+
+const DEFAULT_MERGES = 8000;
+
+async function learnJointCodes(corpus: string, text: TextSettings, merges: number): Promise<Codes> {
+  const counts = new Map<string, number>();
+  for (const side of ['source', 'target'] as const) {
+    const tokenize = tokenizerFor(text, side);
+    for await (const batch of corpusBatches(corpus)) {
+      for (const line of batch[side]) {
+        for (const word of splitAtSpaces(tokenize(line))) counts.set(word, (counts.get(word) ?? 0) + 1);
+      }
+    }
+  }
+  return learnCodes(counts, { merges });
+}
+
+function architectureOf(settings: TrainJob['settings'], vocabulary: number): Architecture {
+  const { architecture: name, layers, width, heads, feed_forward = 4 * width, norm, hidden } = settings;
+  if (name === 'rnn') return { name, vocabulary, embedding: width, width: hidden };
+  return { name, vocabulary, layers, width, heads, feed_forward, norm };
+}
+
+export async function train(job: TrainJob): Promise<Metrics> {
+  const { inputs, settings } = job;
+  const { source_language, target_language, lowercase, max_length } = settings;
+  const textSettings = { source_language, target_language, lowercase, max_length };
+  job.progress({ done: 0, detail: 'reading the corpus' });
+  const codes = await (inputs.codes === undefined
+    ? learnJointCodes(inputs.corpus, textSettings, settings.merges ?? DEFAULT_MERGES)
+    : readCodes(inputs.codes));
+  const vocabulary = new Vocabulary();
+  const pairs = await readPairs(inputs.corpus, new TextProcessor(textSettings, codes), (piece) =>
+    vocabulary.add(piece),
+  );
+
+  const size = vocabulary.pieces.length;
+  const architecture = architectureOf(settings, size);
+  const weights = initialWeights(networkOf(architecture).weights, settings.seed);
+  const text = new TextProcessor(textSettings, codes, vocabulary);
+  const parameters = Object.values(weights).reduce((count, { data }) => count + data.length, 0);
+  return { vocabulary: size, parameters, ...(await fit(job, { architecture, text, vocabulary, weights }, pairs)) };
+}

@@ -1,0 +1,57 @@
+import type { JobOf, Metrics } from '../../runner/stage.js';
+import { openEngine } from '../engine/open.js';
+import { LineWriter, lineBatches, type ReadOptions } from '../io/lines.js';
+import { Decoder } from './decoder.js';
+import type { translateStage } from './definitions.js';
+import { networkOf, readModel } from './folder.js';
+import { Parameters } from './parameters.js';
+import { translateLines } from './translator.js';
+
+/** Lines sorted by length together: enough for full batches, while memory stays flat. */
+const WINDOW_LINES = 50_000;
+
+async function* windows(path: string, options: ReadOptions): AsyncGenerator<string[]> {
+  const window: string[] = [];
+  for await (const batch of lineBatches(path, options)) {
+    for (const line of batch) if (window.push(line) === WINDOW_LINES) yield window.splice(0);
+  }
+  if (window.length > 0) yield window;
+}
+
+export async function translate(job: JobOf<typeof translateStage>): Promise<Metrics> {
+  const { inputs, settings, signal } = job;
+  const model = await readModel(inputs.model);
+  // This also finds a fault in the last line before an hour is spent on the others.
+  let total = 0;
+  for await (const batch of lineBatches(inputs.text, settings)) total += batch.length;
+
+  const { engine, productType } = await openEngine(job, settings.precision);
+  const parameters = new Parameters(networkOf(model.architecture), productType);
+  const decoder = new Decoder(parameters, settings.beam);
+  const session = engine.load([...decoder.programs, ...parameters.transfer.programs]);
+  const writer = await LineWriter.open(job.outputs.text);
+  const splitLines: number[] = [];
+  try {
+    parameters.transfer.write(session, model.weights);
+    const stepper = decoder.on(session);
+    let before = 0;
+    for await (const lines of windows(inputs.text, settings)) {
+      const progress = (share: number): void => {
+        const done = before + Math.round(share * lines.length);
+        job.progress({ done, total, detail: `${done.toLocaleString('en')} of ${total.toLocaleString('en')} lines` });
+      };
+      const split = (index: number): void => void splitLines.push(before + index + 1);
+      await writer.write(await translateLines(model, stepper, lines, settings, { progress, split, signal }));
+      before += lines.length;
+    }
+  } finally {
+    await writer.close();
+    session.close();
+  }
+  if (splitLines.length > 0) {
+    const others = splitLines.length > 1 ? `, as were ${splitLines.length - 1} later lines` : '';
+    const limit = `the model's max_length (${model.text.settings.max_length} pieces)`;
+    job.warn(`${inputs.text}:${splitLines[0]} is over ${limit} and was translated in parts${others}.`);
+  }
+  return { lines: total, split_lines: splitLines.length };
+}

@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { mock, test } from 'node:test';
+import { readLines } from '../../../stages/io/lines.js';
+import { assertPinned, file, runStage } from '../harness.js';
+import { SMALL, syntheticCorpora } from './tiny.js';
+
+// Unlike the native engine's, WebAssembly's arithmetic is the same on every processor.
+process.env.GRAFTLINE_ENGINE = 'wasm';
+mock.method(console, 'log', () => {});
+
+const data = await syntheticCorpora(100);
+const corpora = { corpus: data.train, dev: data.dev };
+const released = join(import.meta.dirname, '../../../../test/fixtures/model-format-1');
+
+/** JavaScript's `exp` and `pow` may differ in their last bit between releases of Node. */
+const rounded = ({ metrics }) =>
+  JSON.stringify(metrics, (_, value) => (typeof value === 'number' ? value.toPrecision(5) : value));
+
+test('model/train is pinned', async () => {
+  const result = await runStage('model/train', corpora, { ...SMALL, epochs: 2 });
+  assertPinned(
+    result,
+    'v1 bpe=1 corpus=1 lines=1 metrics=1 networks=1 random=1 search=1 tokenizer=1 training=1 3cb79f3b84e2',
+    rounded(result),
+  );
+});
+
+test('model/fine-tune is pinned', async () => {
+  const settings = { loss: 'log-likelihood', tokens: 'pronouns', batch_tokens: 300 };
+  const result = await runStage('model/fine-tune', { ...corpora, model: released }, settings);
+  assertPinned(
+    result,
+    'v1 bpe=1 corpus=1 lines=1 metrics=1 networks=1 pronouns=1 random=1 search=1 tokenizer=1 training=1 8c921be3e887',
+    rounded(result),
+  );
+});
+
+test('model/translate is pinned', async () => {
+  assertPinned(
+    await runStage('model/translate', { model: released, text: join(data.test, 'source') }),
+    'v1 bpe=1 lines=1 networks=1 search=1 tokenizer=1 9c5f1780733f',
+  );
+});
+
+test('a model of format 1 opens and translates', async () => {
+  const { outputs } = await runStage('model/translate', { model: released, text: file(['Die Lampe ist sehr alt.']) });
+  assert.deepEqual(await readLines(outputs.text), ['The lamp is very old.']);
+});
