@@ -26,7 +26,7 @@ export function createTokenizer(language: string, options: TokenizerOptions = {}
     onlyWith('..', replacing(/\.{2,}/g, ' $& ')),
     splitCommas,
     splitApostrophes(base, letter),
-    (text) => text.replace(/ {2,}/g, ' ').replace(/^ | $/g, ''),
+    (text) => trimWhitespace(text.replace(/ {2,}/g, ' ')),
     splitPeriods(options.abbreviations ?? abbreviationsOf(base), letter),
     // The spaces that this leaves over are in sacremoses' output too.
     (text) => (text.endsWith(".'") ? `${text.slice(0, -2)} . ' ` : text),
@@ -61,9 +61,9 @@ function tidy(line: string): string {
 
 /** A mark that follows no letter, such as the selector after an emoji, is a symbol like any other. */
 function isolateSymbols(letter: string): Step {
-  const symbol = `[^${letter}\\p{Nd} .'\`,\\-]`;
-  const strayMark = `\\p{Script=Inherited}(?<![${letter}\\p{Nd}].)`;
-  return replacing(`${symbol}|${strayMark}`, ' $& ');
+  const inWord = `[${letter}\\p{Nd}]`;
+  // The first class only passes quickly over the most common characters.
+  return replacing(`[^a-zA-Z0-9 .'\`,\\-](?:(?<!${inWord})|(?<=\\p{Script=Inherited})(?<!${inWord}.))`, ' $& ');
 }
 
 function splitHyphens(letter: string): Step {
@@ -71,31 +71,43 @@ function splitHyphens(letter: string): Step {
 }
 
 /** A comma stays only inside a number. */
-const splitCommas = onlyWith(
-  ',',
-  replacing('(\\P{N}),', '$1 , '),
-  replacing(',(\\P{N})', ' , $1'),
-  replacing(',$(?<=\\p{N},)', ' , '),
+const splitCommas = onlyWith(',', respacing('\\P{N}', ',', '', ' , '), respacing('', ',', '\\P{N}', ' , '), (text) =>
+  text.endsWith(',') ? text.replace(/(?<=\p{N}),$/u, ' , ') : text,
 );
 
-/**
- * English keeps an inner apostrophe with what follows ("it 's"), French and Italian with what precedes ("l' eau").
- * Each rule consumes the characters on both sides, so their order decides runs such as "rock'n'roll".
- */
+/** English keeps an inner apostrophe with what follows ("it 's"), French and Italian with what precedes ("l' eau"). */
 function splitApostrophes(language: string, letter: string): Step {
   const other = `[^${letter}]`;
-  const between = (left: string, right: string, spaced: string): Step =>
-    replacing(`(${left})'(${right})`, `$1${spaced}$2`);
   const english = language === 'en';
   if (!english && language !== 'fr' && language !== 'it') return replacing(/'/g, " ' ");
   return onlyWith(
     "'",
-    between(other, other, " ' "),
-    between(english ? `[^${letter}\\p{N}]` : other, letter, " ' "),
-    between(letter, other, " ' "),
-    between(letter, letter, english ? " '" : "' "),
-    ...(english ? [between('\\p{N}', 's', " '")] : []),
+    respacing(other, "'", other, " ' "),
+    respacing(english ? `[^${letter}\\p{N}]` : other, "'", letter, " ' "),
+    respacing(letter, "'", other, " ' "),
+    respacing(letter, "'", letter, english ? " '" : "' "),
+    ...(english ? [respacing('\\p{N}', "'", 's', " '")] : []),
   );
+}
+
+/**
+ * Rewrites a mark that stands between two classes of character. As in Moses, a character serves one match at most,
+ * so "rock'n'roll" is split only once. Looking for the mark first is several times quicker than for its neighbour.
+ */
+function respacing(left: string, mark: string, right: string, spaced: string): Step {
+  const pattern = new RegExp(`${mark}(?<=(${left})${mark})(?=(${right}))`, 'gv');
+  return (text) => {
+    let result = '';
+    let copied = 0;
+    let taken = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      if (match.index - match[1].length < taken) continue;
+      result += text.slice(copied, match.index) + spaced;
+      copied = match.index + 1;
+      taken = copied + match[2].length;
+    }
+    return result + text.slice(copied);
+  };
 }
 
 /** Splits the period from the end of a word, unless the word is an abbreviation or the sentence goes on. */

@@ -5,6 +5,7 @@ import { isBlank, lineBatches, type ReadOptions } from '../../io/lines.js';
 /** In order of preference: the earlier ones are the less likely to be part of a sentence. */
 const DELIMITERS = ['\t', '|||', ';', ',', '|'];
 const SAMPLE_LINES = 500;
+const QUOTED_CELL = /(?<=(?:^|[\t;,|]) *)"[^"]*(?:""[^"]*)*"(?= *(?:[\t;,|]|$))/gm;
 
 /** Excel's first line, such as `sep=;`. */
 export function declaredDelimiter(firstLine = ''): string | undefined {
@@ -13,11 +14,9 @@ export function declaredDelimiter(firstLine = ''): string | undefined {
 
 /** The delimiter that gives the most rows the same number of cells. */
 export function guessDelimiter(head: readonly string[], path: string): string {
-  const text = head.slice(0, SAMPLE_LINES).join('\n');
-  const readings = [text, text.replace(/"[^"]*"/g, '""')].map((reading) =>
-    reading.split('\n').filter((row) => !isBlank(row)),
-  );
-  const scores = DELIMITERS.map((delimiter) => Math.max(...readings.map((rows) => evenShare(rows, delimiter))));
+  const text = head.slice(0, SAMPLE_LINES).join('\n').replace(QUOTED_CELL, '""');
+  const rows = text.split('\n').filter((row) => !isBlank(row));
+  const scores = DELIMITERS.map((delimiter) => evenShare(rows, delimiter));
   // Sentences hardly ever hold a tab, so a few broken rows must not hand a TSV file to its commas.
   if (scores[0] >= 0.5) return DELIMITERS[0];
   const best = Math.max(...scores);
