@@ -13,6 +13,8 @@ export interface Block {
 
 const LF = 0x0a;
 const BOM = Buffer.from('\ufeff');
+/** A small file is one block, so that readers which judge a file by its first block see all of it. */
+const MIN_BLOCK_BYTES = 1 << 17;
 const MAX_LINE_MEGABYTES = 64;
 
 export async function* blocks(path: string, options: ReadOptions = {}): AsyncGenerator<Block> {
@@ -29,7 +31,7 @@ export async function* blocks(path: string, options: ReadOptions = {}): AsyncGen
   let open: Buffer[] = [];
   let openBytes = 0;
   for await (const chunk of utf8Bytes(path, options)) {
-    const end = chunk.lastIndexOf(LF) + 1;
+    const end = openBytes + chunk.length < MIN_BLOCK_BYTES ? 0 : chunk.lastIndexOf(LF) + 1;
     if (end > 0) {
       yield block([...open, chunk.subarray(0, end)]);
       open = [];
@@ -44,8 +46,8 @@ export async function* blocks(path: string, options: ReadOptions = {}): AsyncGen
 
   const rest = Buffer.concat(open);
   if (rest.length === 0 || (line === 1 && rest.equals(BOM))) return;
-  const last = block([rest, Buffer.from([LF])]);
-  if (last.line === 1 && /\r[^\r]/.test(rest.toString())) {
+  const last = block(rest.at(-1) === LF ? [rest] : [rest, Buffer.from([LF])]);
+  if (last.line === 1 && !rest.includes(LF) && /\r[^\r]/.test(rest.toString())) {
     throw new InputError(`${path}:1: its lines end with CR alone. Save it with LF or CRLF line endings.`);
   }
   yield last;
