@@ -116,6 +116,6 @@ function tidy(text: string): string {
 
 function checkScores({ scores = [] }: Corpus, path: string, lineOf: (row: number) => number): void {
   const row = scores.findIndex((score) => !/^\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?\s*$/i.test(score));
-  if (row >= 0)
-    throw new InputError(`${path}:${lineOf(row)}: the score "${scores[row]}" is not a number such as 0.75.`);
+  if (row < 0) return;
+  throw new InputError(`${path}:${lineOf(row)}: the score "${scores[row]}" is not a number such as 0.75.`);
 }

@@ -1,4 +1,5 @@
 /** A file's content as UTF-8 bytes, whether it is plain or gzipped and whatever encoding the user says it has. */
+import { isAscii, isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { TextDecoder } from 'node:util';
@@ -78,6 +79,22 @@ async function* transcoded(chunks: AsyncIterable<Buffer>, decoder: TextDecoder, 
     if (fault >= 0) throw new InputError(`${path}:${line}: this is not ${decoder.encoding} text. Check \`encoding\`.`);
     return Buffer.from(text);
   };
-  for await (const chunk of chunks) yield checked(decoder.decode(chunk, { stream: true }));
+  // One setting covers all of a stage's files, and an 8-bit encoding would garble a UTF-8 file among them unnoticed.
+  let mayBeUtf8 = !decoder.encoding.startsWith('utf-16');
+  for await (const chunk of chunks) {
+    if (mayBeUtf8 && !isAscii(chunk)) {
+      const lines = chunk.subarray(0, chunk.lastIndexOf('\n') + 1);
+      if (isUtf8(isAscii(lines) ? chunk : lines)) throw alreadyUtf8(path, decoder);
+      mayBeUtf8 = false;
+    }
+    yield checked(decoder.decode(chunk, { stream: true }));
+  }
   yield checked(decoder.decode());
+}
+
+function alreadyUtf8(path: string, { encoding }: TextDecoder): InputError {
+  return new InputError(
+    `${path}: this is UTF-8, but \`encoding\` says ${encoding}. Remove the setting. If another of the stage's files ` +
+      'needs it, convert that file first with text/normalize.',
+  );
 }

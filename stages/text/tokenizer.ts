@@ -24,7 +24,7 @@ export function createTokenizer(language: string, options: TokenizerOptions = {}
     isolateSymbols(letter),
     ...(options.splitHyphens ? [splitHyphens(letter)] : []),
     onlyWith('..', replacing(/\.{2,}/g, ' $& ')),
-    splitCommas,
+    splitCommas(),
     splitApostrophes(base, letter),
     (text) => trimWhitespace(text.replace(/ {2,}/g, ' ')),
     splitPeriods(options.abbreviations ?? abbreviationsOf(base), letter),
@@ -71,9 +71,10 @@ function splitHyphens(letter: string): Step {
 }
 
 /** A comma stays only inside a number. */
-const splitCommas = onlyWith(',', respacing('\\P{N}', ',', '', ' , '), respacing('', ',', '\\P{N}', ' , '), (text) =>
-  text.endsWith(',') ? text.replace(/(?<=\p{N}),$/u, ' , ') : text,
-);
+function splitCommas(): Step {
+  const endingNumber = replacing(/,$(?<=\p{N},)/gu, ' , ');
+  return onlyWith(',', respacing('\\P{N}', ',', '', ' , '), respacing('', ',', '\\P{N}', ' , '), endingNumber);
+}
 
 /** English keeps an inner apostrophe with what follows ("it 's"), French and Italian with what precedes ("l' eau"). */
 function splitApostrophes(language: string, letter: string): Step {

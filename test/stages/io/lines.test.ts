@@ -48,6 +48,11 @@ test('a named encoding is decoded', async () => {
   await assert.rejects(readLines(windows, { encoding: 'ansi' }), /`encoding` is "ansi"/);
 });
 
+test('a UTF-8 file is not garbled by a setting that was meant for another file', async () => {
+  await assert.rejects(readLines(file(many), { encoding: 'latin1' }), /text: this is UTF-8, but `encoding` says/);
+  assert.deepEqual(await readLines(file(['plain']), { encoding: 'latin1' }), ['plain']);
+});
+
 test('a file that cannot be read is named with the cause', async () => {
   await assert.rejects(readLines(join(scratch(), 'gone')), /gone: no such file/);
   await assert.rejects(readLines(scratch()), /this is a folder/);
