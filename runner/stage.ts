@@ -18,6 +18,8 @@ export interface InputSpec {
   readonly list?: true;
   /** Takes a gather (`@axis=*`); the stage gets a folder with one entry per variant. */
   readonly gathered?: true;
+  /** The gather also takes in each replicate axis that reaches it and is not pinned. */
+  readonly withReplicates?: true;
 }
 
 export interface OutputSpec {
@@ -33,6 +35,8 @@ export interface SettingSpec {
   readonly description: string;
   readonly default?: Json;
   readonly required?: true;
+  /** Unless it is given, the runner fills it with the replicate axes that the stage's inputs gather. */
+  readonly fromReplicates?: true;
   readonly [keyword: string]: unknown;
 }
 

@@ -5,6 +5,7 @@ import { corpusStages } from './corpus/definitions.js';
 import { dataStages } from './data/definitions.js';
 import { evalStages } from './eval/definitions.js';
 import { modelStages } from './model/definitions.js';
+import { selectStages } from './select/definitions.js';
 import { syntheticStages } from './synthetic/definitions.js';
 import { textStages } from './text/definitions.js';
 
@@ -16,6 +17,7 @@ export const builtInStages: readonly StageDefinition[] = [
   ...dataStages,
   ...modelStages,
   ...evalStages,
+  ...selectStages,
 ];
 
 /** Installs the native engine unless it is there already. Resolves to its description, or rejects with the cause. */

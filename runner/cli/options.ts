@@ -1,0 +1,42 @@
+/** The options that the commands on a pipeline share, and the project that they select. */
+import { Mistakes } from '../errors.js';
+import { checkStageNames } from '../expand/selection.js';
+import { loadProject, type Project } from '../project.js';
+import { print } from '../report/text.js';
+
+export interface StoreOptions {
+  readonly artifacts?: string;
+  readonly json?: boolean;
+}
+
+export interface ProjectOptions extends StoreOptions {
+  readonly plan?: readonly string[];
+  readonly only?: readonly string[];
+  readonly set?: readonly string[];
+  readonly force?: readonly string[];
+}
+
+export async function openProject(
+  file: string,
+  stages: readonly string[],
+  { plan, only, set }: ProjectOptions,
+): Promise<Project> {
+  const project = await loadProject({ file, stages, plans: plan, only, set });
+  print(
+    project.warnings.map((warning) => `warning: ${warning}`),
+    process.stderr,
+  );
+  return project;
+}
+
+export function forcedStages({ pipeline, jobs }: Project, { force = [] }: ProjectOptions): Set<string> {
+  const names = force.flatMap((list) => list.split(','));
+  const mistakes = new Mistakes();
+  checkStageNames(pipeline, names, mistakes);
+  for (const name of names.filter((name) => pipeline.stages.has(name))) {
+    if (!jobs.some(({ stage }) => stage.name === name))
+      mistakes.add(undefined, `--force ${name}: no job of that stage is among those asked for`);
+  }
+  mistakes.throwIfAny();
+  return new Set(names);
+}

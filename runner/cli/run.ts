@@ -1,0 +1,95 @@
+/** `graftline run` */
+import { constants } from 'node:os';
+import { shownPath, UsageError } from '../errors.js';
+import { faultInExecutor } from '../read/site.js';
+import { jobJson } from '../report/json.js';
+import { scoreLines } from '../report/scores.js';
+import { print, printJson } from '../report/text.js';
+import type { Reporter } from '../schedule/events.js';
+import { type RunSummary, runProject } from '../schedule/run.js';
+import { Layout } from '../store/layout.js';
+import { withStore } from '../store/store.js';
+import { formatDuration } from '../units.js';
+import { forcedStages, openProject, type ProjectOptions } from './options.js';
+
+interface Options extends ProjectOptions {
+  readonly jobs?: number;
+  readonly keepGoing?: boolean;
+  readonly executor?: string;
+}
+
+async function chooseReporter(): Promise<Reporter> {
+  const isLive = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  return isLive
+    ? new (await import('../report/live.js')).LiveReporter()
+    : new (await import('../report/plain.js')).PlainReporter();
+}
+
+/** The first signal lets jobs save, and a second Ctrl-C kills them. */
+class Interruption {
+  readonly #stop = new AbortController();
+  readonly #kill = new AbortController();
+  #isListening = false;
+  #firstAt = 0;
+  exitCode = 0;
+
+  constructor(readonly reporter: Reporter) {}
+
+  readonly listen = (): { stop: AbortSignal; kill: AbortSignal } => {
+    for (const signal of this.#isListening ? [] : (['SIGINT', 'SIGTERM', 'SIGHUP'] as const))
+      process.on(signal, () => this.#on(signal));
+    this.#isListening = true;
+    return { stop: this.#stop.signal, kill: this.#kill.signal };
+  };
+
+  #on(signal: NodeJS.Signals): void {
+    if (this.#stop.signal.aborted) {
+      // Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm.
+      if (signal === 'SIGINT' && Date.now() - this.#firstAt > 300) this.#kill.abort();
+      return;
+    }
+    this.#firstAt = Date.now();
+    this.exitCode = 128 + constants.signals[signal];
+    this.reporter.report({ type: 'stopping' });
+    this.#stop.abort();
+  }
+}
+
+function closingLine({ outcomes, folder, end }: RunSummary): string {
+  const statuses = [...outcomes.values()].map(({ status }) => status);
+  const counts = (['ran', 'cached', 'failed', 'blocked'] as const)
+    .map((status) => ({ status, count: statuses.filter((each) => each === status).length }))
+    .filter(({ status, count }) => count > 0 || status === 'ran')
+    .map(({ status, count }) => `${count} ${status}`);
+  const last = end === 'interrupted' ? 'Interrupted; run again to go on.' : `Results are in ${shownPath(folder)}/`;
+  return `${counts.join(', ')} in ${formatDuration(process.uptime())}. ${last}`;
+}
+
+export async function run(file: string, stages: string[], options: Options): Promise<number> {
+  const fault = options.executor && faultInExecutor(options.executor);
+  if (fault) throw new UsageError(fault);
+  const project = await openProject(file, stages, options);
+  const forced = forcedStages(project, options);
+  const reporter = await chooseReporter();
+  const interruption = new Interruption(reporter);
+  const { summary, objects } = await withStore(new Layout(options.artifacts), 'write', async (store) => ({
+    objects: store.objects,
+    summary: await runProject(project, store, {
+      forced,
+      jobs: options.jobs,
+      keepGoing: options.keepGoing ?? false,
+      arguments: process.argv.slice(2),
+      interruption: interruption.listen,
+      emit: (event) => reporter.report(event),
+    }),
+  })).finally(() => reporter.close());
+
+  const outcomes = [...summary.outcomes];
+  if (options.json) printJson({ jobs: outcomes.map(([job, outcome]) => jobJson(job, outcome, objects)) });
+  else {
+    const metrics = outcomes.flatMap(([job, { result }]) => (result ? [[job, result.metrics] as const] : []));
+    print(scoreLines(metrics, [...project.pipeline.axes.keys()]));
+  }
+  print([closingLine(summary)], process.stderr);
+  return { succeeded: 0, failed: 1, interrupted: interruption.exitCode }[summary.end];
+}

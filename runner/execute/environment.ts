@@ -1,0 +1,46 @@
+/** The variables that a job gets. A command's are few and fixed, since none of them is in its key. */
+import { existsSync } from 'node:fs';
+
+function searchPath(): string[] {
+  return (process.env.PATH ?? '/usr/bin:/bin').split(':').filter((folder) => folder.startsWith('/'));
+}
+
+export const BASH =
+  searchPath()
+    .map((folder) => `${folder}/bash`)
+    .find((path) => existsSync(path)) ?? '/bin/bash';
+
+export type Variables = Readonly<Record<string, string>>;
+
+/** The variables of the user's that are set, out of those named. */
+export function secretsOf(names: readonly string[]): Variables {
+  return Object.fromEntries(
+    names.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])),
+  );
+}
+
+/** What the site's prelude starts from. It has the real HOME, where conda and its like keep their settings. */
+export function startingEnvironment(): Variables {
+  return { ...secretsOf(['HOME', 'USER', 'LOGNAME', 'TMPDIR']), PATH: searchPath().join(':') };
+}
+
+/** A built-in stage is trusted with the user's whole environment: it may have to install the engine. */
+export function userEnvironment(): Variables {
+  const { BASH_ENV, SHELLOPTS, NODE_TEST_CONTEXT, ...rest } = process.env;
+  return rest as Variables;
+}
+
+/** Set after the prelude, for all but built-in stages. */
+export function fixedVariables(home: string): Variables {
+  return { HOME: home, LC_ALL: 'C.UTF-8', LANG: 'C.UTF-8', TZ: 'UTC', PYTHONUNBUFFERED: '1' };
+}
+
+/** Each secret, and each line of one, longest first so that no part of a longer one is left. */
+export function secretPieces(secrets: readonly string[]): string[] {
+  const lines = secrets.flatMap((secret) => secret.split(/[\r\n]+/)).filter((line) => line.trim() !== '');
+  return [...new Set(lines)].sort((a, b) => b.length - a.length);
+}
+
+export function maskSecrets(text: string, secrets: readonly string[]): string {
+  return secretPieces(secrets).reduce((masked, piece) => masked.replaceAll(piece, '***'), text);
+}

@@ -1,0 +1,110 @@
+/** Runs jobs on this machine, each in a session of its own. */
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { formatDuration } from '../units.js';
+import { BASH } from './environment.js';
+import type { Ending, Executor, Launch } from './executor.js';
+import { type Family, killFamily, membersOf, readsFromPipe, signalAll } from './processes.js';
+import { JOB_FILES } from './wrapper.js';
+
+const REAPER = fileURLToPath(new URL('./reap.js', import.meta.url));
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const markOf = (folder: string): string => `GRAFTLINE_JOB=${folder}`;
+
+export class LocalExecutor implements Executor {
+  readonly #run = randomUUID();
+  /** Waits for a line from this process. If the pipe closes without one, the runner was killed, and so are its jobs. */
+  readonly #guardian = execa(
+    BASH,
+    ['--norc', '-c', 'read -r || exec "$@"', 'guardian', process.execPath, REAPER, `GRAFTLINE_RUN=${this.#run}`],
+    {
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      extendEnv: false,
+      reject: false,
+    },
+  );
+
+  /** `grace` is how many seconds a job has to save. */
+  constructor(readonly grace: number) {}
+
+  clear(folder: string): Promise<void> {
+    return killFamily({ mark: markOf(folder) });
+  }
+
+  async run({ folder, environment, resources, stop, kill }: Launch): Promise<Ending> {
+    const started = Date.now();
+    const subprocess = execa(BASH, ['--norc', `${folder}/${JOB_FILES.wrapper}`], {
+      cwd: folder,
+      env: { ...environment, GRAFTLINE_JOB: folder, GRAFTLINE_RUN: this.#run },
+      extendEnv: false,
+      detached: true,
+      stdio: 'ignore',
+      reject: false,
+    });
+    const family: Family = { mark: markOf(folder), leader: subprocess.pid };
+    const timers: NodeJS.Timeout[] = [];
+    let failure: string | undefined;
+    const killAll = (): void => signalAll(membersOf(family), 'SIGKILL');
+    const stopAll = (why: string): void => {
+      if (failure) return;
+      failure = why;
+      signalAll(membersOf(family), 'SIGTERM');
+      timers.push(setTimeout(killAll, this.grace * 1000));
+    };
+    const interrupt = (): void => stopAll('interrupted');
+    stop.addEventListener('abort', interrupt);
+    kill.addEventListener('abort', killAll);
+    const { time } = resources;
+    if (time) {
+      const why = `it ran past its limit of ${formatDuration(time)}; raise "resources: {time: ...}"`;
+      timers.push(setTimeout(() => stopAll(why), Math.min(time * 1000, LONGEST_TIMER_MS)));
+    }
+    try {
+      const result = await subprocess;
+      if (failure) {
+        // The shell dies at once, while the program that it started may still be saving.
+        const deadline = Date.now() + this.grace * 1000;
+        while (membersOf(family).length > 0 && !kill.aborted && Date.now() < deadline) await sleep(20);
+        await killFamily(family);
+        return { failure };
+      }
+      const ending = await this.#endStragglers({ ...family, isBrief: Date.now() - started < 1000 }, stop);
+      if (result.signal) return { failure: `it was killed by ${result.signal}` };
+      return result.exitCode === undefined
+        ? { failure: `it could not start: ${result.originalMessage}` }
+        : { ...ending, failure: failure ?? ending.failure };
+    } finally {
+      for (const timer of timers) clearTimeout(timer);
+      stop.removeEventListener('abort', interrupt);
+      kill.removeEventListener('abort', killAll);
+    }
+  }
+
+  /** Bash does not wait for `> >(gzip > "$out")`. What reads a pipe may finish; all else is ended at once. */
+  async #endStragglers(family: Family, stop: AbortSignal): Promise<Ending> {
+    const left = membersOf(family);
+    if (left.length === 0) return {};
+    const background = left.filter((pid) => !readsFromPipe(pid));
+    const deadline = Date.now() + this.grace * 1000;
+    let members = left;
+    while (background.length === 0 && members.length > 0 && Date.now() < deadline && !stop.aborted) {
+      await sleep(10);
+      members = membersOf(family);
+    }
+    if (members.length === 0) return {};
+    await killFamily(family);
+    if (background.length > 0) return { warning: 'it left processes running in the background, which were ended' };
+    return {
+      failure: 'it ended while a process of its own was still reading from a pipe; end the command with "wait"',
+    };
+  }
+
+  async close(): Promise<void> {
+    this.#guardian.stdin.end('\n');
+    await this.#guardian;
+  }
+}

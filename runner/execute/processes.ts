@@ -1,0 +1,76 @@
+/**
+ * Finds and ends a job's processes. Its process group is not enough: `timeout` starts another group, and daemons
+ * another session. So a process belongs to a job if it has the job's mark in its environment, or shares a session with
+ * one that has. Where there is no /proc, the group is all that can be reached.
+ */
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const HAS_PROC = existsSync('/proc/self/stat');
+
+export interface Family {
+  /** `NAME=value`, in the environment of the job's processes. */
+  readonly mark: string;
+  /** The job's first process, which leads its session and group. */
+  readonly leader?: number;
+  /** Only later ids need a look, since the job was too short for ids to wrap round. */
+  readonly isBrief?: boolean;
+}
+
+/** A process may end, or be another user's, at any moment. */
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined for a process that is gone, or is a zombie. */
+export function processInfo(pid: number): { session: number; start: string } | undefined {
+  if (!HAS_PROC) return attempt(() => process.kill(pid, 0)) ? { session: pid, start: '0' } : undefined;
+  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  // proc(5): after the name in brackets come state (3), ppid, pgrp, session (6), and later starttime (22).
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!fields) return undefined;
+  // The first thread may be a zombie while others (num_threads, 20) are still at work.
+  return /[ZX]/.test(fields[0]) && Number(fields[17]) <= 1
+    ? undefined
+    : { session: Number(fields[3]), start: fields[19] };
+}
+
+/** Process ids, or without /proc the negative id of the group. */
+export function membersOf({ mark, leader, isBrief }: Family): number[] {
+  if (!HAS_PROC) return leader && processInfo(-leader) ? [-leader] : [];
+  const least = isBrief && leader ? leader : 1;
+  const sessions = new Set([leader]);
+  const candidates: { pid: number; session: number }[] = [];
+  for (const name of readdirSync('/proc')) {
+    const pid = Number(name);
+    const session = pid >= least && pid !== process.pid ? processInfo(pid)?.session : undefined;
+    if (!session) continue;
+    candidates.push({ pid, session });
+    if (sessions.has(session)) continue;
+    if (attempt(() => `\0${readFileSync(`/proc/${pid}/environ`, 'utf8')}`)?.includes(`\0${mark}\0`))
+      sessions.add(session);
+  }
+  return candidates.filter(({ session }) => sessions.has(session)).map(({ pid }) => pid);
+}
+
+export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) attempt(() => process.kill(pid, signal));
+}
+
+export function readsFromPipe(pid: number): boolean {
+  return attempt(() => readlinkSync(`/proc/${pid}/fd/0`))?.startsWith('pipe:') ?? false;
+}
+
+/** Resolves when none of the family is left, and rejects if some cannot be killed. */
+export async function killFamily(family: Family): Promise<void> {
+  const deadline = Date.now() + 60_000;
+  for (let members = membersOf(family); members.length > 0; members = membersOf(family)) {
+    if (Date.now() > deadline) throw new Error(`process ${members.join(', ')} of an earlier attempt cannot be ended`);
+    signalAll(members, 'SIGKILL');
+    await sleep(5);
+  }
+}

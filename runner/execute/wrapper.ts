@@ -1,0 +1,106 @@
+/** job.sh: the one script that every executor runs. It needs nothing but its own folder, and is safe to start twice. */
+import { fileURLToPath } from 'node:url';
+import { BASH, type Variables } from './environment.js';
+
+/** What a job's folder holds. */
+export const JOB_FILES = {
+  wrapper: 'job.sh',
+  command: 'command.sh',
+  request: 'stage.json',
+  module: 'stage.mjs',
+  log: 'job.log',
+  /** The exit code, or `stopped`, and a line break. Empty while the job runs. */
+  status: 'status',
+  /** What failed in a subshell, where `errexit` does not end the command. */
+  errors: 'errors',
+  events: 'events.jsonl',
+  metrics: 'metrics.json',
+  inputs: 'inputs',
+  files: 'files',
+  run: 'run',
+  home: 'home',
+  checkpoint: 'checkpoint',
+} as const;
+
+const program = (name: string): string =>
+  `${quote(process.execPath)} ${quote(fileURLToPath(new URL(name, import.meta.url)))}`;
+
+export function quote(text: string): string {
+  return /^[\w./:=,+@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function exportLines(variables: Variables): string[] {
+  return Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`);
+}
+
+export function preludeLines(prelude: string, redirection = ''): string[] {
+  return prelude ? ['set -e', `eval ${quote(prelude)} ${redirection}`, 'set +eu'] : [];
+}
+
+/**
+ * Without the ERR trap, `paste <(zcat missing.gz) x` would succeed. It leaves alone what the command has chosen to
+ * tolerate (`set +e`), and a subshell whose reader had enough (141, SIGPIPE).
+ */
+const STRICT_BASH = `set -Eeuo pipefail; shopt -s inherit_errexit
+graftline_failed() { if [[ $- == *e* && $1 != 141 ]] && ((BASH_SUBSHELL)); then echo "$2 exited with code $1" >> "$GRAFTLINE_ERRORS"; fi; }
+trap 'graftline_failed $? "$BASH_COMMAND"' ERR
+source "$0"`;
+
+export interface Wrapping {
+  readonly folder: string;
+  /** Where the job starts, within `run`. */
+  readonly cwd: string;
+  /** What must exist, empty, at the start. */
+  readonly folders: readonly string[];
+  readonly hasFiles: boolean;
+  readonly isCommand: boolean;
+  readonly prelude: string;
+  readonly variables: Variables;
+  readonly secrets: readonly string[];
+}
+
+export function wrapperScript({
+  folder,
+  cwd,
+  folders,
+  hasFiles,
+  isCommand,
+  prelude,
+  variables,
+  secrets,
+}: Wrapping): string {
+  const at = (name: keyof typeof JOB_FILES): string => quote(`${folder}/${JOB_FILES[name]}`);
+  const surroundings = [
+    ...preludeLines(prelude),
+    ...exportLines(variables),
+    `cd ${quote(cwd)} || exit`,
+    'unset OLDPWD',
+  ];
+  const job = isCommand
+    ? `GRAFTLINE_ERRORS=${at('errors')} ${quote(BASH)} --norc -c ${quote(STRICT_BASH)} ${at('command')}`
+    : `${program('./stage-process.js')} ${quote(folder)}`;
+  const lastLine = `end-of-${folder.slice(-24)}`;
+  const masker = `exec > >(exec ${program('./mask.js')} ${lastLine} ${secrets.join(' ')}) 2>&1; GRAFTLINE_MASKER=$!`;
+  const masking = secrets.length > 0 ? [masker, `trap 'echo ${lastLine}; wait $GRAFTLINE_MASKER' EXIT`] : [];
+  return `#!/bin/bash
+# With --shell, this opens a shell in the job's folder, with its variables.
+GRAFTLINE_MODE=\${1-}
+set --
+if [[ $GRAFTLINE_MODE != --shell ]]; then
+  exec < /dev/null >> ${at('log')} 2>&1
+  if [[ -e ${at('status')} ]]; then
+    rm -rf ${(['run', 'home', 'errors', 'metrics'] as const).map(at).join(' ')} && mkdir -p ${folders.map(quote).join(' ')} || exit
+  fi
+  : > ${at('status')}
+  ${hasFiles ? `cp -Rp ${at('files')}/. ${at('run')} || exit` : ''}
+  ${masking.join('\n  ')}
+fi
+${surroundings.join('\n')}
+if [[ $GRAFTLINE_MODE == --shell ]]; then exec ${quote(BASH)} --norc; fi
+trap 'GRAFTLINE_STOPPED=stopped' TERM INT
+${job}
+GRAFTLINE_CODE=$?
+echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" > ${at('status')}
+exit $GRAFTLINE_CODE
+`;
+}

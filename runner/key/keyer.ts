@@ -1,0 +1,191 @@
+/** Works out a job's key, and with it the list of all that must be put in its folder. The two cannot drift apart. */
+import { realpathSync } from 'node:fs';
+import { basename, dirname, extname, relative } from 'node:path';
+import { canonicalJson } from '../digest.js';
+import { codeOf, located, messageOf, shownPath, UsageError } from '../errors.js';
+import { type Job, nameOf, type OutputInput, type SingleInput, type SourceInput } from '../expand/job.js';
+import { fileNameOf, type Stage } from '../read/model.js';
+import type { Site } from '../read/site.js';
+import { type Content, contentOfText, fingerprint, isFolder, partOf, pathIn } from '../store/content.js';
+import type { Scan } from '../store/hasher.js';
+import type { Result } from '../store/results.js';
+import type { Store } from '../store/store.js';
+import { listed } from '../words.js';
+import { type KeyParts, keyOf } from './parts.js';
+import { Tools } from './tools.js';
+
+/** A file or folder that a job is given. */
+export interface Supply {
+  /** An input's name, `name/entry` within a gather or list, or a path of `files`. */
+  readonly name: string;
+  readonly extension: string;
+  readonly content: Content;
+  /** The name that the user knows it by. */
+  readonly shown: string;
+  readonly from:
+    | { kind: 'source'; path: string; stamp: string }
+    | { kind: 'stored'; path: string }
+    | { kind: 'text'; text: string };
+}
+
+export interface Keyed {
+  /** Undefined while a parent has no result; `parts` then lacks those inputs. */
+  readonly key: string | undefined;
+  readonly parts: KeyParts;
+  readonly inputs: readonly Supply[];
+  readonly files: readonly Supply[];
+}
+
+/** A path after `$stage.output` that the output turned out not to hold. */
+export class MissingInput extends Error {}
+
+/** Litter that tools leave in a folder of code. It is neither keyed nor copied. */
+const LITTER = new Set(['.git', '__pycache__', '.DS_Store']);
+
+/** `.txt`, or `.de.gz`: tools go by it, so the job sees it. */
+function extensionOf(path: string, content: Content): string {
+  if (isFolder(content)) return '';
+  const last = extname(path);
+  return /^\.(gz|bz2|xz|zst)$/i.test(last) ? extname(basename(path, last)) + last : last;
+}
+
+function codeOfStage({ work }: Stage): KeyParts['code'] {
+  if (work.kind === 'command') return { command: work.script };
+  if (work.kind === 'module') return work.module.identity;
+  const { name, version, shared = {} } = work.definition;
+  const versions = Object.entries(shared).map(([part, number]) => [`version of ${part}`, String(number)]);
+  return { stage: name, version: String(version), ...Object.fromEntries(versions) };
+}
+
+function outputsOf({ outputs }: Stage): KeyParts['outputs'] {
+  const named = Object.keys(outputs).map((name) => [
+    name,
+    fileNameOf(outputs, name) + (outputs[name].kind === 'folder' ? '/' : ''),
+  ]);
+  return Object.fromEntries(named);
+}
+
+export class Keyer {
+  readonly #tools: Tools;
+  /** Each of the user's files is looked at once in a run, however many jobs read it. */
+  readonly #scans = new Map<string, { source: SourceInput; isCode: boolean; scan: Scan }>();
+
+  constructor(
+    readonly store: Store,
+    site: Site,
+    readonly pipelineFile: string,
+  ) {
+    this.#tools = new Tools(site, store.hasher);
+  }
+
+  async key(job: Job, resultOf: (parent: Job) => Result | undefined): Promise<Keyed> {
+    const inputs: Supply[] = [];
+    const inputParts: Record<string, string> = {};
+    let isComplete = true;
+    const add = async (name: string, input: SingleInput, hasExtension: boolean): Promise<void> => {
+      const found =
+        input.kind === 'source'
+          ? await this.#source(name, input, false)
+          : this.#output(name, input, resultOf(input.job));
+      if (!found) {
+        isComplete = false;
+        return;
+      }
+      const supply = hasExtension ? found : { ...found, extension: '' };
+      inputs.push(supply);
+      inputParts[name] = `${fingerprint(supply.content)} ${supply.extension}`.trimEnd();
+    };
+    for (const [name, input] of job.inputs) {
+      if (!('entries' in input)) await add(name, input, true);
+      else {
+        inputParts[name] = input.kind;
+        for (const [entry, single] of input.entries) await add(`${name}/${entry}`, single, input.kind === 'list');
+      }
+    }
+    const files: Supply[] = [];
+    const fileParts: Record<string, string> = {};
+    for (const [name, source] of job.files) {
+      const supply = await this.#source(name, source, true);
+      files.push(supply);
+      for (const entry of supply.content) {
+        fileParts[pathIn(name, entry).replace(/^\.\//, '')] = entry.type === 'folder' ? 'folder' : fingerprint([entry]);
+      }
+    }
+    const parts: KeyParts = {
+      format: 1,
+      code: codeOfStage(job.stage),
+      settings: job.settings,
+      inputs: inputParts,
+      files: fileParts,
+      outputs: outputsOf(job.stage),
+      env: job.env,
+      programs: await this.#tools.programs(job),
+      tools: await this.#tools.probes(job),
+      gpus: job.stage.work.kind === 'command' ? (job.resources.gpus ?? 0) : 0,
+    };
+    return { key: isComplete ? keyOf(parts) : undefined, parts, inputs, files };
+  }
+
+  /** A look at a source as it is now. */
+  scan(path: string, isCode: boolean): Promise<Scan> {
+    const { artifacts } = this.store.layout;
+    const isArtifacts = (inner: string): boolean =>
+      inner.endsWith(basename(artifacts)) && realpathSync(inner) === artifacts;
+    return this.store.hasher.scan(path, (inner) => isArtifacts(inner) || (isCode && LITTER.has(basename(inner))));
+  }
+
+  async #source(name: string, source: SourceInput, isCode: boolean): Promise<Supply> {
+    const { path, place } = source;
+    const id = `${isCode} ${path}`;
+    let scan = this.#scans.get(id)?.scan;
+    try {
+      scan ??= await this.scan(path, isCode);
+    } catch (error) {
+      if (codeOf(error).startsWith('SQLITE')) throw error;
+      throw new UsageError(located(place, `cannot read ${shownPath(path)}: ${messageOf(error)}`));
+    }
+    this.#scans.set(id, { source, isCode, scan });
+    const { content, stamp } = scan;
+    const extension = isCode ? '' : extensionOf(path, content);
+    return { name, extension, content, shown: shownPath(path), from: { kind: 'source', path, stamp } };
+  }
+
+  #output(name: string, { job, output, path }: OutputInput, result: Result | undefined): Supply | undefined {
+    if (!result) return undefined;
+    const shown = pathIn(`${nameOf(job)}.${output}`, { path });
+    if (output === 'metrics') {
+      const text = `${canonicalJson(result.metrics)}\n`;
+      return { name, extension: '.json', content: contentOfText(text), shown, from: { kind: 'text', text } };
+    }
+    const whole = result.outputs[output].content;
+    const content = partOf(whole, path);
+    if (content.length === 0) {
+      const held = isFolder(whole)
+        ? `it holds ${listed(whole.slice(1).map((entry) => entry.path)) || 'nothing'}`
+        : 'it is a file';
+      throw new MissingInput(`the output ${nameOf(job)}.${output} has no "${path}": ${held}`);
+    }
+    const stored = pathIn(this.store.objects.outputPath(result, output), { path });
+    return { name, extension: extensionOf(stored, content), content, shown, from: { kind: 'stored', path: stored } };
+  }
+
+  /** The sources that are no longer as they were keyed. Jobs that are keyed from now on see them as they are. */
+  async refresh(): Promise<string[]> {
+    const changed = new Set<string>();
+    for (const [id, { source, isCode, scan }] of this.#scans) {
+      const now = await this.scan(source.path, isCode).catch(() => undefined);
+      if (!now || fingerprint(now.content) !== fingerprint(scan.content)) changed.add(source.path);
+      if (now) this.#scans.set(id, { source, isCode, scan: now });
+      else this.#scans.delete(id);
+    }
+    return [...changed];
+  }
+
+  /** Where each input came from, in words that hold on another machine too. */
+  sourcesOf({ inputs }: Keyed): Record<string, string> {
+    const folder = dirname(this.pipelineFile);
+    return Object.fromEntries(
+      inputs.map(({ name, from, shown }) => [name, from.kind === 'source' ? relative(folder, from.path) : shown]),
+    );
+  }
+}

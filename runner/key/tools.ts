@@ -1,0 +1,100 @@
+/** What a job's surroundings add to its key: the output of its probes, and the programs that it names. */
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { sha256 } from '../digest.js';
+import { located, shownPath, UsageError } from '../errors.js';
+import { BASH, fixedVariables, maskSecrets, secretsOf, startingEnvironment } from '../execute/environment.js';
+import { exportLines, preludeLines, quote } from '../execute/wrapper.js';
+import type { Job } from '../expand/job.js';
+import { withoutComments } from '../expand/outside.js';
+import type { Site } from '../read/site.js';
+import { fingerprint } from '../store/content.js';
+import type { Hasher } from '../store/hasher.js';
+import { remove, unlessMissing } from '../store/layout.js';
+import { ProgramFinder, wordsIn } from './programs.js';
+
+const PROBE_TIMEOUT_MS = 300_000;
+
+export class Tools {
+  readonly #probes = new Map<string, Promise<string[]>>();
+  readonly #finders = new Map<string, ProgramFinder>();
+  readonly #path = startingEnvironment().PATH;
+
+  constructor(
+    readonly site: Site,
+    readonly hasher: Hasher,
+  ) {}
+
+  /** Runs a probe as a job would run, but in the pipeline's folder. Gives its two output streams. */
+  async #run(probe: string, cwd: string, { env, stage }: Pick<Job, 'env' | 'stage'>, what: string): Promise<string[]> {
+    const { execa } = await import('execa');
+    const home = mkdtempSync(join(tmpdir(), 'graftline-probe-'));
+    const secrets = secretsOf(stage.secrets);
+    const script = [
+      ...preludeLines(this.site.prelude, '>/dev/null 2>"$GRAFTLINE_PRELUDE_LOG"'),
+      ...exportLines({ ...fixedVariables(home), ...env }),
+      `exec ${BASH} --norc -euo pipefail -c ${quote(probe)}`,
+    ].join('\n');
+    const result = await execa(BASH, ['--norc', '-c', script], {
+      cwd,
+      env: { ...startingEnvironment(), ...secrets, GRAFTLINE_PRELUDE_LOG: `${home}/prelude.log` },
+      extendEnv: false,
+      stdin: 'ignore',
+      reject: false,
+      timeout: PROBE_TIMEOUT_MS,
+    });
+    const preludeLog = unlessMissing(() => readFileSync(`${home}/prelude.log`, 'utf8')) ?? '';
+    remove(home);
+    if (!result.failed) return [result.stdout, result.stderr].map((text) => text.replaceAll(home, '~'));
+    const cause = result.timedOut
+      ? 'it took more than 5 minutes'
+      : result.stderr || preludeLog.trim() || `exit code ${result.exitCode}`;
+    throw new UsageError(`${what} failed: ${maskSecrets(cause, Object.values(secrets))}`);
+  }
+
+  #once(id: unknown[], run: () => Promise<string[]>): Promise<string[]> {
+    const text = JSON.stringify(id);
+    const output = this.#probes.get(text) ?? run();
+    this.#probes.set(text, output);
+    return output;
+  }
+
+  async probes(job: Job): Promise<Record<string, string>> {
+    const digests: Record<string, string> = {};
+    const { place, secrets } = job.stage;
+    const cwd = dirname(place.file);
+    if (job.tools.length > 0) await this.#pathOf(job);
+    for (const probe of job.tools) {
+      const output = await this.#once([probe, cwd, job.env, secrets], () =>
+        this.#run(probe, cwd, job, located(place, `the probe "${probe}"`)),
+      );
+      digests[probe] = sha256(JSON.stringify(output));
+    }
+    return digests;
+  }
+
+  async #pathOf({ env, stage }: Job): Promise<string> {
+    if (env.PATH !== undefined || !this.site.prelude) return env.PATH ?? this.#path;
+    const what = `the prelude in ${shownPath(this.site.file ?? '')}`;
+    const [path] = await this.#once([], () =>
+      this.#run('echo "$PATH"', dirname(stage.place.file), { env: {}, stage }, what),
+    );
+    return path;
+  }
+
+  async programs(job: Job): Promise<Record<string, string>> {
+    const programs: Record<string, string> = {};
+    if (job.stage.work.kind !== 'command') return programs;
+    const path = await this.#pathOf(job);
+    const finder = this.#finders.get(path) ?? new ProgramFinder(path);
+    this.#finders.set(path, finder);
+    // A setting may name the program, as in `with: {tool: spm_train}`.
+    const texts = [withoutComments(job.stage.work.script), ...Object.values(job.settings), ...Object.values(job.env)];
+    for (const word of wordsIn(texts.join('\n'))) {
+      const program = finder.find(word);
+      if (program) programs[word] = fingerprint((await this.hasher.scan(program)).content);
+    }
+    return programs;
+  }
+}

@@ -1,0 +1,34 @@
+/** The first half of every command: from a file and what was asked of it to jobs, with all mistakes reported. */
+import { Mistakes } from './errors.js';
+import { expand } from './expand/expand.js';
+import type { Job } from './expand/job.js';
+import type { Selection } from './expand/selection.js';
+import type { Pipeline } from './read/model.js';
+import { readPipeline } from './read/pipeline.js';
+import { readSite, type Site } from './read/site.js';
+
+export interface Request extends Selection {
+  readonly file: string;
+  /** Each as `name=value`. */
+  readonly set?: readonly string[];
+}
+
+export interface Project {
+  readonly pipeline: Pipeline;
+  readonly site: Site;
+  /** Each after its parents. */
+  readonly jobs: readonly Job[];
+  readonly warnings: readonly string[];
+}
+
+/** Throws a UsageError that lists every mistake. */
+export async function loadProject(request: Request): Promise<Project> {
+  const mistakes = new Mistakes();
+  const pipeline = await readPipeline(request.file, request.set ?? [], mistakes);
+  const site = await readSite(pipeline.file, mistakes);
+  const jobs = expand(pipeline, request, mistakes);
+  mistakes.throwIfAny();
+  if (jobs.length === 0)
+    mistakes.stop(undefined, 'nothing to run: for the chosen values, a "by" on the way has no case');
+  return { pipeline, site, jobs, warnings: [...mistakes.warnings] };
+}

@@ -1,0 +1,34 @@
+/** A job as `--json` prints it. */
+import type { Job } from '../expand/job.js';
+import type { Json } from '../stage.js';
+import type { Objects } from '../store/objects.js';
+import type { Result } from '../store/results.js';
+
+interface Described {
+  readonly status: string;
+  readonly reason: string;
+  readonly result?: Result;
+  readonly isEvicted?: boolean;
+  /** An estimate, for a job that is still to run. */
+  readonly seconds?: number;
+}
+
+/** The paths lead to the result itself, which never changes, and not to the links that a later run moves. */
+export function jobJson(
+  job: Job,
+  { status, reason, result, isEvicted, seconds }: Described,
+  objects: Objects,
+): Record<string, Json | undefined> {
+  const outputs =
+    result && !isEvicted ? Object.keys(result.outputs).map((name) => [name, objects.outputPath(result, name)]) : [];
+  return {
+    stage: job.stage.name,
+    variant: job.variant,
+    status,
+    reason,
+    outputs: Object.fromEntries(outputs),
+    metrics: result?.metrics ?? {},
+    seconds: result?.seconds ?? seconds,
+    accepted: result?.accepted && { ...result.accepted },
+  };
+}

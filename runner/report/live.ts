@@ -1,0 +1,89 @@
+/** Progress on a terminal: a line for each stage, with its running jobs under it. */
+import { Listr, ListrLogger, type ListrTask, ProcessOutput } from 'listr2';
+import { lastLines } from '../execute/tail.js';
+import { type Job, variantLabel } from '../expand/job.js';
+import type { Reporter, RunEvent } from '../schedule/events.js';
+import { formatDuration } from '../units.js';
+import { Pace } from './pace.js';
+import { print, printable } from './text.js';
+import { linesFor } from './wording.js';
+
+const REDRAW_MS = 250;
+
+/** One task stands for the run. A task for each of 10,000 jobs would be redrawn in full at every change. */
+export class LiveReporter implements Reporter {
+  readonly #running = new Map<Job, { pace: Pace; log: string }>();
+  readonly #pace = new Pace();
+  /** Lines to show while the run goes on, and to keep when it ends. */
+  readonly #recent: string[] = [];
+  readonly #kept: string[] = [];
+  #total = 0;
+  #done = 0;
+  #drawing: Promise<unknown> | undefined;
+  #end: () => void = () => undefined;
+
+  report(event: RunEvent): void {
+    if (event.type === 'planned') [this.#total, this.#done] = [event.total, event.cached];
+    if (event.type === 'started') this.#running.set(event.job, { pace: new Pace(event.seconds), log: event.log });
+    if (event.type === 'progress') this.#running.get(event.job)?.pace.note(event.progress);
+    if (event.type === 'finished') {
+      this.#running.delete(event.job);
+      this.#done++;
+    }
+    const lines = linesFor(event);
+    if (event.type === 'started' || event.type === 'held') this.#drawing ??= this.#draw();
+    if (!this.#drawing) print(lines, process.stderr);
+    else if (lines.length > 0) {
+      this.#recent.push(lines[0]);
+      this.#recent.splice(0, this.#recent.length - 5);
+      const isRoutine = event.type === 'finished' && event.outcome.result && this.#total > 60;
+      if (!isRoutine && event.type !== 'held' && event.type !== 'stopping') this.#kept.push(...lines);
+    }
+  }
+
+  #lines(): string {
+    const { rows = 24, columns = 80 } = process.stderr;
+    const running = [...this.#running].map(([job, { pace, log }]) => {
+      const said = pace.hasProgress ? '' : lastLines(log, 1)[0];
+      const about = [formatDuration(pace.seconds), pace.describe(), said].filter(Boolean).join(', ');
+      return `${`${job.stage.name} ${variantLabel(job.variant)}`.trim()}: ${about}`;
+    });
+    const room = Math.max((rows || 24) - 9, 1);
+    if (running.length > room) running.splice(room, Infinity, `and ${running.length - room} more`);
+    return [...this.#recent, ...running.map((line) => `running ${line}`)]
+      .map((line) => printable(line).slice(0, (columns || 80) - 6))
+      .join('\n');
+  }
+
+  #draw(): Promise<unknown> {
+    const ended = new Promise<void>((end) => {
+      this.#end = end;
+    });
+    const run: ListrTask = {
+      title: 'Starting',
+      task: async (_, task) => {
+        const redraw = (): void => {
+          task.title = `${this.#done} of ${this.#total} jobs done, ${formatDuration(this.#pace.seconds)}`;
+          task.output = this.#lines();
+        };
+        redraw();
+        const timer = setInterval(redraw, REDRAW_MS);
+        await ended;
+        clearInterval(timer);
+      },
+    };
+    const processOutput = new ProcessOutput(process.stderr, process.stderr, { leaveEmptyLine: false });
+    const logger = new ListrLogger({ useIcons: true, processOutput });
+    return new Listr([run], {
+      forceTTY: true,
+      registerSignalListeners: false,
+      rendererOptions: { logger, clearOutput: true },
+    }).run();
+  }
+
+  async close(): Promise<void> {
+    this.#end();
+    await this.#drawing;
+    print(this.#kept, process.stderr);
+  }
+}

@@ -1,0 +1,30 @@
+/** Progress as plain lines, for a log or a pipe. */
+import { type Job, nameOf } from '../expand/job.js';
+import type { Reporter, RunEvent } from '../schedule/events.js';
+import { nextReportAt, Pace } from './pace.js';
+import { print } from './text.js';
+import { linesFor } from './wording.js';
+
+export class PlainReporter implements Reporter {
+  readonly #running = new Map<Job, { pace: Pace; reportAt: number }>();
+
+  report(event: RunEvent): void {
+    const lines = linesFor(event);
+    if (event.type === 'started') {
+      this.#running.set(event.job, { pace: new Pace(event.seconds), reportAt: 2 });
+      lines.push(`start   ${nameOf(event.job)}: ${event.reason}`);
+    }
+    if (event.type === 'finished') this.#running.delete(event.job);
+    if (event.type === 'progress') {
+      const running = this.#running.get(event.job);
+      running?.pace.note(event.progress);
+      if (running && running.pace.seconds >= running.reportAt) {
+        running.reportAt = nextReportAt(running.pace.seconds);
+        lines.push(`        ${nameOf(event.job)}: ${running.pace.describe()}`);
+      }
+    }
+    print(lines, process.stderr);
+  }
+
+  async close(): Promise<void> {}
+}

@@ -1,0 +1,42 @@
+import { defineStage, type Metrics, type StageDefinition } from '../../runner/stage.js';
+
+export const selectBest = defineStage({
+  name: 'select/best',
+  version: 1,
+  description:
+    'Picks the candidate whose metric is best, by the mean over replicates. Score the candidates on dev data, and test only the one that is picked.',
+  inputs: {
+    metrics: {
+      description:
+        'The metrics of every candidate, such as `$dev.metrics@lr=*`. Replicates are gathered by themselves.',
+      kind: 'folder',
+      gathered: true,
+      withReplicates: true,
+    },
+    candidates: { description: 'What to pick from, such as `$train.model@lr=*`.', kind: 'folder', gathered: true },
+  },
+  settings: {
+    metric: { description: 'The name of the metric to compare.', type: 'string', required: true },
+    prefer: {
+      description:
+        'Which end is best. With `auto` it is the lowest for a name with the word loss, error, perplexity, ppl, nll, entropy, ter, wer, cer, mse, rmse or mae in it, and otherwise the highest.',
+      enum: ['auto', 'highest', 'lowest'],
+      default: 'auto',
+    },
+    replicates: {
+      description: "The axes to average over. In a pipeline, the default is the file's `replicates`.",
+      type: 'array',
+      items: { type: 'string' },
+      fromReplicates: true,
+    },
+  },
+  outputs: { best: { description: 'The best candidate.', kind: 'any' } },
+  metrics: {
+    score: "The best candidate's mean.",
+    chosen: 'Its values on the gathered axes, such as `lr=0.001`.',
+    means: "Every candidate's mean.",
+  },
+  run: async (job): Promise<Metrics> => (await import('./best.js')).pickBest(job),
+});
+
+export const selectStages: readonly StageDefinition[] = [selectBest];
