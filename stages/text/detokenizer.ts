@@ -1,5 +1,5 @@
 /** Puts tokens back together by the conventions of Moses, giving the same text as sacremoses. */
-import { splitWords } from '../io/words.js';
+import { collapseWhitespace } from '../io/words.js';
 import { baseLanguage } from './language.js';
 import { unescapeXml } from './xml-escapes.js';
 
@@ -12,6 +12,9 @@ export interface DetokenizerOptions {
 
 /** The neighbour that a token is written against, with no space between. `apart` insists on a space before it. */
 type Side = 'left' | 'right' | 'both' | 'neither' | 'apart';
+
+const SPACE = 0x20;
+const APOSTROPHE = 0x27;
 
 const OPENING = /^[\p{Sc}([{¿¡]+$/u;
 const CLOSING = /^[,.?!:;\\%}\])]+$/;
@@ -36,7 +39,6 @@ export function createDetokenizer(language: string, options: DetokenizerOptions 
   const elides = ELIDING_LANGUAGES.includes(base);
 
   function sideOf(token: string, previous: string, next: string, openQuotes: Set<string>): Side {
-    if (isPlainWord(token)) return 'neither';
     if (base !== 'ko' && STARTS_WITH_CJK.test(token)) return ENDS_WITH_CJK.test(previous) ? 'left' : 'neither';
     if (OPENING.test(token)) return 'right';
     if (CLOSING.test(token)) return base === 'fr' && SPACED_IN_FRENCH.test(token) ? 'apart' : 'left';
@@ -62,25 +64,45 @@ export function createDetokenizer(language: string, options: DetokenizerOptions 
     return 'right';
   }
 
-  return (line) => {
-    let text = line.includes('@-@') ? ` ${splitWords(line).join(' ')} `.replaceAll(' @-@ ', '-') : line;
-    if (options.unescape ?? true) text = unescapeXml(text);
-    const tokens = splitWords(text);
+  /** Copies the tokens, which one space divides, leaving out the spaces that go. */
+  function closeUp(text: string): string {
     const openQuotes = new Set<string>();
     let result = '';
+    let copied = 0;
     let attached = false;
-    for (let index = 0; index < tokens.length; index++) {
-      const side = sideOf(tokens[index], index > 0 ? tokens[index - 1] : '', tokens[index + 1] ?? '', openQuotes);
-      const joined = index === 0 || side === 'left' || side === 'both' || (attached && side !== 'apart');
-      result += joined ? tokens[index] : ` ${tokens[index]}`;
+    for (let start = 0, previous = 0, end = 0; start < text.length; previous = start, start = end + 1) {
+      end = endOfToken(text, start);
+      let side: Side = 'neither';
+      if (!isPlainWord(text, start, end)) {
+        const before = text.slice(previous, Math.max(0, start - 1));
+        side = sideOf(text.slice(start, end), before, text.slice(end + 1, endOfToken(text, end + 1)), openQuotes);
+      }
+      if (start > 0 && (side === 'left' || side === 'both' || (attached && side !== 'apart'))) {
+        result += text.slice(copied, start - 1);
+        copied = start;
+      }
       attached = side === 'right' || side === 'both';
     }
-    return result;
+    return result + text.slice(copied);
+  }
+
+  return (line) => {
+    let text = collapseWhitespace(line);
+    if (text.includes('@-@')) text = collapseWhitespace(` ${text} `.replaceAll(' @-@ ', '-'));
+    return closeUp((options.unescape ?? true) ? unescapeXml(text) : text);
   };
 }
 
-/** A quick test that passes most tokens, to which no rule applies. */
-function isPlainWord(token: string): boolean {
-  const first = token.charCodeAt(0) | 0x20;
-  return first >= 0x61 && first <= 0x7a && !token.endsWith("'");
+function endOfToken(text: string, start: number): number {
+  let end = start;
+  while (end < text.length && text.charCodeAt(end) !== SPACE) end++;
+  return end;
+}
+
+/** A quick test that passes most tokens, to which no rule applies: they begin with a Latin letter. */
+function isPlainWord(text: string, start: number, end: number): boolean {
+  const first = text.charCodeAt(start);
+  const lowerCased = first | 0x20;
+  const isLatin = (lowerCased >= 0x61 && lowerCased <= 0x7a) || (first >= 0xc0 && first <= 0x24f);
+  return isLatin && text.charCodeAt(end - 1) !== APOSTROPHE;
 }
