@@ -3,6 +3,7 @@ import { Mistakes } from './errors.js';
 import { expand } from './expand/expand.js';
 import type { Job } from './expand/job.js';
 import type { Selection } from './expand/selection.js';
+import { Sources } from './expand/sources.js';
 import type { Pipeline } from './read/model.js';
 import { readPipeline } from './read/pipeline.js';
 import { readSite, type Site } from './read/site.js';
@@ -11,6 +12,8 @@ export interface Request extends Selection {
   readonly file: string;
   /** Each as `name=value`. */
   readonly set?: readonly string[];
+  /** With false, the user's files need not exist: the jobs are only to be looked at. */
+  readonly needsFiles?: boolean;
 }
 
 export interface Project {
@@ -26,7 +29,12 @@ export async function loadProject(request: Request): Promise<Project> {
   const mistakes = new Mistakes();
   const pipeline = await readPipeline(request.file, request.set ?? [], mistakes);
   const site = await readSite(pipeline.file, mistakes);
-  const jobs = expand(pipeline, request, mistakes);
+  const jobs = expand(
+    pipeline,
+    request,
+    mistakes,
+    new Sources(request.needsFiles === false ? new Mistakes() : mistakes),
+  );
   mistakes.throwIfAny();
   if (jobs.length === 0)
     mistakes.stop(undefined, 'nothing to run: for the chosen values, a "by" on the way has no case');

@@ -29,6 +29,17 @@ export async function openProject(
   return project;
 }
 
+/** All that a run would do, if that has jobs of each of the stages, for it also has those that pins and gathers ask for. */
+export async function openProjectAround(
+  file: string,
+  stages: readonly string[],
+  options: ProjectOptions,
+): Promise<Project> {
+  const whole = await openProject(file, [], options);
+  const hasAll = stages.every((name) => whole.jobs.some(({ stage }) => stage.name === name));
+  return hasAll ? whole : openProject(file, stages, options);
+}
+
 export function forcedStages({ pipeline, jobs }: Project, { force = [] }: ProjectOptions): Set<string> {
   const names = force.flatMap((list) => list.split(','));
   const mistakes = new Mistakes();

@@ -1,5 +1,5 @@
 /** The commands and their options. Each command's work is loaded only when it is called. */
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { VERSION } from '../version.js';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -49,6 +49,49 @@ export async function runProgram(words: readonly string[]): Promise<number> {
     .option('--all', 'list the cached jobs too')
     .option('--json', 'print every job as JSON')
     .action(lazily(async () => (await import('./status.js')).status));
+
+  onPipeline(
+    command('accept <file> <stages...>', "keep a stage's old results after a harmless edit of its code"),
+  ).action(lazily(async () => (await import('./accept.js')).accept));
+
+  onPipeline(command('logs <file> <stage>', "print the log of a stage's latest jobs, running ones too"))
+    .option('-f, --follow', 'go on printing until they end')
+    .action(lazily(async () => (await import('./logs.js')).logs));
+
+  onPipeline(command('graph <file> [stages...]', 'print which stage reads which'))
+    .addOption(new Option('--format <format>', 'the language').choices(['text', 'mermaid', 'dot']).default('text'))
+    .option('--variants', 'one node for each job, not for each stage')
+    .action(lazily(async () => (await import('./graph.js')).graph));
+
+  onStore(command('history [file]', 'list past runs, of one pipeline or of all'))
+    .option('--limit <count>', 'how many', positive, 20)
+    .option('--run <number>', 'one run, with each job that was not cached and why', positive)
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('./history.js')).history));
+
+  onStore(command('gc', "free space, keeping every known pipeline's latest results and all that is live"))
+    .option('-y, --yes', 'really remove; without it, only show what would go')
+    .option('--keep-recent <time>', 'also keep what was used within this time, such as 7d')
+    .option(
+      '--evict <stage>',
+      "drop this stage's outputs too; what follows from them stays cached; may be repeated",
+      collect,
+    )
+    .option('--forget <file>', "stop keeping this pipeline's results; may be repeated", collect)
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('./gc.js')).gc));
+
+  onStore(command('verify', 'check every stored byte, and repair a lost or damaged database'))
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('./verify.js')).verify));
+
+  onStore(command('doctor [file]', 'check the machine, and the site file that the pipeline file would use'))
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('./doctor.js')).doctor));
+
+  command('schema', 'print the JSON Schema of pipeline files, for editors').action(
+    lazily(async () => (await import('./schema.js')).schema),
+  );
 
   // Listed for the help alone: main.ts goes to it directly.
   command(

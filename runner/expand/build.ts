@@ -10,7 +10,7 @@ import type { InputSpec, Json } from '../stage.js';
 import type { Input, Job, OutputInput, Resources, SingleInput, SourceInput } from './job.js';
 import { outsidePathsIn, withoutComments } from './outside.js';
 import { checkSettings, textOf } from './settings.js';
-import { pathOf, Sources } from './sources.js';
+import { pathOf, type Sources } from './sources.js';
 import { type Cell, isNull, itemsIn, leavesOf, type OutputValue, type ScalarValue, type Value } from './values.js';
 
 type Fields = ReadonlyMap<string, Value>;
@@ -19,14 +19,12 @@ const NO_FIELDS: Fields = new Map();
 
 export class JobBuilder {
   readonly #jobs = new Map<Cell, Job>();
-  readonly #sources: Sources;
 
   constructor(
     readonly pipeline: Pipeline,
     readonly mistakes: Mistakes,
-  ) {
-    this.#sources = new Sources(mistakes);
-  }
+    readonly sources: Sources,
+  ) {}
 
   /** The cell's parents must have been built. */
   build(cell: Cell, isGoal: boolean): Job {
@@ -167,7 +165,7 @@ export class JobBuilder {
 
   #single(name: string, value: Value, kind: InputSpec['kind']): SingleInput | undefined {
     if (value.kind === 'output') return this.#output(value, kind);
-    if (value.kind === 'scalar' && value.text !== '') return this.#sources.source(pathOf(value), kind, value.place);
+    if (value.kind === 'scalar' && value.text !== '') return this.sources.source(pathOf(value), kind, value.place);
     if (value.kind !== 'broken') this.mistakes.add(value.place, `the input "${name}" must be a path or $STAGE.OUTPUT`);
     return undefined;
   }
@@ -187,14 +185,14 @@ export class JobBuilder {
 
   #files({ stage, sections }: Cell): Map<string, SourceInput> {
     const folder = dirname(stage.place.file);
-    const files = new Map(this.#texts(sections.files, 'files').flatMap((item) => this.#sources.files(item, folder)));
+    const files = new Map(this.#texts(sections.files, 'files').flatMap((item) => this.sources.files(item, folder)));
     for (const [name, { place }] of files) {
       for (const output of Object.keys(stage.outputs)) {
         const path = fileNameOf(stage.outputs, output);
         // The copy would pass for the output, whether the job wrote it or not.
         if (
           isWithin(name, path) ||
-          ((name === '.' || isWithin(path, name)) && this.#sources.stat(`${folder}/${path}`))
+          ((name === '.' || isWithin(path, name)) && this.sources.stat(`${folder}/${path}`))
         ) {
           this.mistakes.add(place, `"files" holds ${path}, which is also the output "${output}"; rename the output`);
         }
@@ -208,7 +206,7 @@ export class JobBuilder {
     if (work.kind === 'command') texts.push({ text: withoutComments(work.script), place: work.place });
     const untracked = this.#texts(sections.untracked, 'untracked').map(pathOf);
     for (const { text, place } of texts) {
-      for (const path of outsidePathsIn(text, (candidate) => this.#sources.stat(candidate) !== undefined)) {
+      for (const path of outsidePathsIn(text, (candidate) => this.sources.stat(candidate) !== undefined)) {
         if (untracked.some((folder) => isWithin(path, folder))) continue;
         const advice = `add "inputs: {name: ${path}}" and use that, or "untracked: [${path}]" if it does not matter`;
         this.mistakes.add(

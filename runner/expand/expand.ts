@@ -5,6 +5,7 @@ import { JobBuilder } from './build.js';
 import { Grid } from './grid.js';
 import type { Job } from './job.js';
 import { type Selection, selectSlices } from './selection.js';
+import type { Sources } from './sources.js';
 import type { Cell } from './values.js';
 
 /** By stage, parents first, and within a stage in the order of the axes' values. */
@@ -26,7 +27,7 @@ function inOrder(cells: Iterable<Cell>, { stages, axes }: Pipeline): Cell[] {
 }
 
 /** The jobs asked for and all that they need, each after its parents. */
-export function expand(pipeline: Pipeline, selection: Selection, mistakes: Mistakes): Job[] {
+export function expand(pipeline: Pipeline, selection: Selection, mistakes: Mistakes, sources: Sources): Job[] {
   const grid = new Grid(pipeline);
   const goals = new Set<Cell>();
   for (const slice of selectSlices(pipeline, selection, mistakes)) {
@@ -46,6 +47,6 @@ export function expand(pipeline: Pipeline, selection: Selection, mistakes: Mista
   }
   const needed = new Set(goals);
   for (const cell of needed) for (const parent of cell.parents) needed.add(parent);
-  const builder = new JobBuilder(pipeline, mistakes);
+  const builder = new JobBuilder(pipeline, mistakes, sources);
   return inOrder(needed, pipeline).map((cell) => builder.build(cell, goals.has(cell)));
 }

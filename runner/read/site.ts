@@ -20,7 +20,7 @@ export interface Site {
   readonly capacity: { readonly cpus?: number; readonly memory?: number; readonly gpus?: readonly string[] };
 }
 
-const DEFAULT_SITE: Site = { prelude: '', grace: 30, capacity: {} };
+export const DEFAULT_SITE: Site = { prelude: '', grace: 30, capacity: {} };
 
 export interface Quantity {
   readonly parse: (text: string) => number | undefined;

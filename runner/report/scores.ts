@@ -1,5 +1,6 @@
 /** The scores by variant with which a run ends. */
 import { type Job, variantLabel } from '../expand/job.js';
+import { groupBy } from '../groups.js';
 import type { Metrics } from '../stage.js';
 import { columns, formatNumber } from './text.js';
 
@@ -39,16 +40,16 @@ function table(rows: readonly Row[], allAxes: readonly string[]): string[] {
 
 /** Stages with the same variants share a table, as long as it stays narrow. */
 export function scoreLines(results: readonly (readonly [Job, Metrics])[], axes: readonly string[]): string[] {
-  const stages = new Map<string, Row[]>();
-  for (const [job, metrics] of results) {
-    const { name } = job.stage;
-    const scores = new Map(scoresOf(job, metrics).map(([metric, value]) => [`${name}.${metric}`, value]));
-    if (scores.size > 0)
-      stages
-        .set(name, stages.get(name) ?? [])
-        .get(name)
-        ?.push({ job, scores });
-  }
+  const scored = results.map(([job, metrics]): Row => {
+    return {
+      job,
+      scores: new Map(scoresOf(job, metrics).map(([metric, value]) => [`${job.stage.name}.${metric}`, value])),
+    };
+  });
+  const stages = groupBy(
+    scored.filter(({ scores }) => scores.size > 0),
+    ({ job }) => job.stage,
+  );
   const tables: Row[][] = [];
   const open = new Map<string, Row[]>();
   for (const rows of stages.values()) {

@@ -1,5 +1,6 @@
 /** Forgets the jobs that the file can no longer give, so that their folders go and `gc` may take their results. */
 import type { Variant } from '../expand/job.js';
+import { groupBy } from '../groups.js';
 import type { Project } from '../project.js';
 import { type Ledger, slotOf } from '../store/ledger.js';
 
@@ -15,13 +16,14 @@ export function forgetOutdated(ledger: Ledger, { pipeline, jobs }: Project): voi
   const current = new Set(jobs.map((job) => ledger.get(slotOf(job))));
   // By stage and then by set of axes, since only variants with different sets can overlap.
   const variants = new Map<string, Map<string, Variant[]>>();
-  for (const { stage, variant } of jobs) {
-    const groups = variants.get(stage.name) ?? new Map<string, Variant[]>();
-    groups
-      .set(axesOf(variant), groups.get(axesOf(variant)) ?? [])
-      .get(axesOf(variant))
-      ?.push(variant);
-    variants.set(stage.name, groups);
+  for (const [name, ofStage] of groupBy(jobs, ({ stage }) => stage.name)) {
+    variants.set(
+      name,
+      groupBy(
+        ofStage.map(({ variant }) => variant),
+        axesOf,
+      ),
+    );
   }
   for (const entry of ledger.entries().filter((entry) => !current.has(entry))) {
     const { stage, variant } = entry;

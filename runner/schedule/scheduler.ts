@@ -56,11 +56,8 @@ export class Scheduler {
     for (const job of setup.surveyor.project.jobs) {
       if (outcomes.has(job)) continue;
       const parents = job.parents.filter((parent) => !outcomes.has(parent));
-      for (const parent of parents)
-        this.#children
-          .set(parent, this.#children.get(parent) ?? [])
-          .get(parent)
-          ?.push(job);
+      this.#children.set(job, []);
+      for (const parent of parents) this.#children.get(parent)?.push(job);
       this.#unfinishedParents.set(job, parents.length);
       if (parents.length === 0) this.#unkeyed.push(job);
     }

@@ -67,7 +67,10 @@ interface Known {
 export class Hasher {
   readonly #unsaved = new Map<string, Known>();
 
-  constructor(readonly database: Database) {}
+  constructor(
+    readonly database: Database,
+    readonly options = { trustsStamps: true },
+  ) {}
 
   async scan(root: string, skip?: (path: string) => boolean): Promise<Scan> {
     const content: Entry[] = [];
@@ -83,8 +86,9 @@ export class Hasher {
 
   #recall(stats: BigIntStats): string | undefined {
     const inode = inodeOf(stats);
+    const sql = 'SELECT stamp, digest FROM stamps WHERE inode = ?';
     const known =
-      this.#unsaved.get(inode) ?? this.database.get<Known>('SELECT stamp, digest FROM stamps WHERE inode = ?', inode);
+      this.#unsaved.get(inode) ?? (this.options.trustsStamps ? this.database.get<Known>(sql, inode) : undefined);
     return known?.stamp === stampOf(stats) ? known.digest : undefined;
   }
 

@@ -55,9 +55,15 @@ export function endRun(
 }
 
 /** The latest runs of one pipeline or of all, newest first. */
-export function pastRuns({ database, claims }: Store, pipeline: string | undefined, limit: number): RunRecord[] {
-  const sql = 'SELECT * FROM runs WHERE pipeline = coalesce(?, pipeline) ORDER BY id DESC LIMIT ?';
-  return database.all<Row>(sql, pipeline ?? null, limit).map((row) => ({
+export function pastRuns(
+  { database, claims }: Store,
+  pipeline: string | undefined,
+  limit: number,
+  id?: number,
+): RunRecord[] {
+  const sql =
+    'SELECT * FROM runs WHERE pipeline = coalesce(?, pipeline) AND id = coalesce(?, id) ORDER BY id DESC LIMIT ?';
+  return database.all<Row>(sql, pipeline ?? null, id ?? null, limit).map((row) => ({
     id: row.id,
     pipeline: row.pipeline,
     arguments: JSON.parse(row.arguments),

@@ -27,7 +27,7 @@ export class Layout {
     return `${this.store}/cache.db`;
   }
 
-  folder(name: 'objects' | 'results' | 'work' | 'claims' | 'live' | 'parsed'): string {
+  folder(name: 'objects' | 'results' | 'work' | 'claims' | 'live' | 'trash'): string {
     return `${this.store}/${name}`;
   }
 

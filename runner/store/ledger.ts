@@ -1,10 +1,11 @@
 /** What one pipeline last did for each stage and variant. `gc` keeps these results, and `status` compares with them. */
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, relative, resolve } from 'node:path';
 import { canonicalJson } from '../digest.js';
 import type { Job, Variant } from '../expand/job.js';
+import { groupBy } from '../groups.js';
 import type { Database } from './database.js';
-import type { Layout } from './layout.js';
+import { type Layout, unlessMissing } from './layout.js';
 import type { Result } from './results.js';
 import { type Slot, View } from './view.js';
 
@@ -74,8 +75,22 @@ export class Ledger {
       this.#name = this.#chooseName();
       this.database.run('REPLACE INTO pipelines VALUES (?, ?)', this.pipeline, this.#name);
     });
+    const marker = `${this.view.root}/${PIPELINE_MARKER}`;
+    if (unlessMissing(() => readFileSync(marker, 'utf8')) === this.pipeline) return;
     mkdirSync(this.view.root, { recursive: true });
-    writeFileSync(`${this.view.root}/${PIPELINE_MARKER}`, this.pipeline);
+    writeFileSync(marker, this.pipeline);
+  }
+
+  get isRegistered(): boolean {
+    return this.database.get('SELECT 1 FROM pipelines WHERE file = ?', this.pipeline) !== undefined;
+  }
+
+  unregister(): void {
+    this.database.transaction(() => {
+      for (const entry of this.entries()) this.forget(entry);
+      this.database.run('DELETE FROM pipelines WHERE file = ?', this.pipeline);
+    });
+    rmSync(`${this.view.root}/${PIPELINE_MARKER}`, { force: true });
   }
 
   entries(): Latest[] {
@@ -90,16 +105,10 @@ export class Ledger {
   nearest(slot: Slot): Latest | undefined {
     const own = this.get(slot);
     if (own?.result) return own;
-    if (!this.#byStage) {
-      this.#byStage = new Map();
-      for (const entry of this.#entries.values()) {
-        if (entry.result)
-          this.#byStage
-            .set(entry.stage, this.#byStage.get(entry.stage) ?? [])
-            .get(entry.stage)
-            ?.push(entry);
-      }
-    }
+    this.#byStage ??= groupBy(
+      this.entries().filter(({ result }) => result),
+      ({ stage }) => stage,
+    );
     const likeness = ({ variant }: Slot): number =>
       Object.keys(variant).filter((axis) => variant[axis] === slot.variant[axis]).length;
     // It only words a reason, so a large grid is not searched to its end.

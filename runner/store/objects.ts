@@ -11,6 +11,7 @@ import {
   mkdirSync,
   realpathSync,
   renameSync,
+  unlinkSync,
   utimesSync,
 } from 'node:fs';
 import { copyFile, open } from 'node:fs/promises';
@@ -56,6 +57,8 @@ function place(from: string, to: string): void {
     copyFileSync(from, partial, constants.COPYFILE_FICLONE);
   }
   renameSync(partial, to);
+  // Renaming does nothing where both names are links to one file already.
+  if (existsSync(partial)) unlinkSync(partial);
 }
 
 export class Objects {
@@ -116,6 +119,10 @@ export class Objects {
       await handle.sync().finally(() => handle.close());
     }
     renameSync(file, target);
+    this.#makeObject(entry, target);
+  }
+
+  #makeObject(entry: Entry, target: string): void {
     mkdirSync(dirname(this.pathOf(entry)), { recursive: true });
     place(target, this.pathOf(entry));
     this.#seal(entry, target);
@@ -146,6 +153,17 @@ export class Objects {
       else if (!(await this.#linkObject(entry, pathIn(root, entry)))) return false;
     }
     return true;
+  }
+
+  /** The other way round: makes the objects that are missing from an output that is sound. Says if any was. */
+  async relink(result: Result, output: string): Promise<boolean> {
+    let wasMissing = false;
+    for (const entry of result.outputs[output].content) {
+      if (entry.type === 'folder' || (await this.#hasObject(entry))) continue;
+      this.#makeObject(entry, pathIn(this.outputPath(result, output), entry));
+      wasMissing = true;
+    }
+    return wasMissing;
   }
 
   /** The first output whose bytes are gone or have changed, and cannot be restored. */

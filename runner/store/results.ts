@@ -135,12 +135,20 @@ export class Results {
     });
   }
 
+  /** Indexes a manifest that was found on disk. Its key moves to it only from an older result. */
+  adopt(result: Result): void {
+    this.database.transaction(() => {
+      const current = this.current(result.key);
+      for (const each of [result, current ?? result].sort(byAge)) this.record(each);
+    });
+  }
+
   /** Tells `gc` that a live run counts on the result. False if `gc` has taken it already. */
   markUsed({ id }: Result): boolean {
     return this.database.run('UPDATE results SET used = ? WHERE id = ?', Date.now(), id).changes > 0;
   }
 
-  /** `gc --intermediates` dropped its bytes on purpose; its digests still serve the keys that follow from it. */
+  /** `gc --evict` dropped its bytes on purpose; its digests still serve the keys that follow from it. */
   isEvicted(result: Result): boolean {
     return existsSync(`${this.layout.result(result)}.evicted`);
   }

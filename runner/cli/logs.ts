@@ -1,0 +1,94 @@
+/** `graftline logs` */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Mistakes, UsageError } from '../errors.js';
+import { readFrom } from '../execute/tail.js';
+import { JOB_FILES } from '../execute/wrapper.js';
+import { jobName } from '../expand/job.js';
+import { checkStageNames, readOnly } from '../expand/selection.js';
+import { readPipeline } from '../read/pipeline.js';
+import { Surveyor } from '../schedule/survey.js';
+import { pastRuns } from '../store/history.js';
+import { Layout, shortKey } from '../store/layout.js';
+import { slotOf } from '../store/ledger.js';
+import { type Store, withStore } from '../store/store.js';
+import type { Slot } from '../store/view.js';
+import { openProjectAround, type ProjectOptions } from './options.js';
+
+interface Log {
+  readonly name: string;
+  readonly key: string;
+}
+
+/** With `--set` or `--plan` the jobs are keyed afresh. Otherwise the last attempts are meant, whatever has changed since. */
+async function logFinder(store: Store, file: string, stage: string, options: ProjectOptions): Promise<() => Log[]> {
+  const mistakes = new Mistakes();
+  const pipeline = await readPipeline(file, [], new Mistakes());
+  checkStageNames(pipeline, [stage], mistakes);
+  const only = readOnly(pipeline, options.only ?? [], mistakes);
+  mistakes.throwIfAny();
+  const toLog = (slot: Slot, key: string | undefined): Log[] => {
+    const isChosen = [...only].every(
+      ([axis, labels]) => !(axis in slot.variant) || labels.includes(slot.variant[axis]),
+    );
+    return key && slot.stage === stage && isChosen ? [{ name: jobName(stage, slot.variant), key }] : [];
+  };
+  if (options.set || options.plan) {
+    const survey = await new Surveyor(await openProjectAround(file, [stage], options), store).survey();
+    return () => [...survey].flatMap(([job, { keyed }]) => toLog(slotOf(job), keyed?.key));
+  }
+  return () => {
+    const entries = store
+      .ledgerOf(resolve(file))
+      .entries()
+      .filter((entry) => entry.stage === stage);
+    return entries.flatMap((entry) => toLog(entry, entry.attempt ?? store.results.byId(entry.result ?? '')?.key));
+  };
+}
+
+/** A job's log moves from its folder to its result, so it is looked for each time. */
+function pathOf({ layout, results }: Store, key: string): string | undefined {
+  const live = `${layout.work(key)}/${JOB_FILES.log}`;
+  if (existsSync(live)) return live;
+  const result = results.current(key);
+  return result && `${layout.result(result)}.log`;
+}
+
+export async function logs(
+  file: string,
+  stage: string,
+  options: ProjectOptions & { follow?: boolean },
+): Promise<number> {
+  await withStore(new Layout(options.artifacts), 'read', async (store) => {
+    const find = await logFinder(store, file, stage, options);
+    const offsets = new Map<string, number>();
+    let heading = '';
+    for (;;) {
+      const found = find();
+      // Asked before reading, so that the last words of a job that ends now are not missed.
+      const isRunning = found.some(({ key }) => store.claims.holder(shortKey(key)));
+      for (const { name, key } of found) {
+        const path = pathOf(store, key);
+        while (path) {
+          const id = `${name} ${key}`;
+          const bytes = readFrom(path, offsets.get(id) ?? 0);
+          if (found.length > 1 && heading !== name && (bytes.length > 0 || !offsets.has(id))) {
+            heading = name;
+            process.stdout.write(`==> ${name} <==\n`);
+          }
+          offsets.set(id, (offsets.get(id) ?? 0) + bytes.length);
+          if (bytes.length === 0) break;
+          await new Promise((written) => process.stdout.write(bytes, written));
+        }
+      }
+      const mayStart =
+        offsets.size === 0 &&
+        pastRuns(store, store.ledgerOf(resolve(file)).name, 10).some(({ outcome }) => outcome === 'running');
+      if (!options.follow || !(isRunning || mayStart)) break;
+      await sleep(200);
+    }
+    if (offsets.size === 0) throw new UsageError(`there is no log of "${stage}": it has not run with those values`);
+  });
+  return 0;
+}
