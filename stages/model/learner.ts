@@ -1,5 +1,5 @@
 /** A model on an engine, with its optimizer: takes steps, scores itself, and gives up or takes back its state. */
-import type { DType, Engine, Session, Values } from '../engine/graph.js';
+import type { DType, Engine, Session } from '../engine/graph.js';
 import { Random } from '../random.js';
 import { type Batch, tokensOf } from './batches.js';
 import { Decoder } from './decoder.js';
@@ -24,10 +24,6 @@ export interface LearnerSettings extends OptimizerSettings {
 export function untrained(weights: Weights): LearnerState {
   const zeros = mapValues(weights, ({ shape, data }) => ({ shape, data: new Float32Array(data.length) }));
   return { weights, mean: zeros, square: zeros };
-}
-
-function scalar(value: number): Values {
-  return { shape: [], data: Float32Array.of(value) };
 }
 
 export class Learner {
@@ -67,18 +63,23 @@ export class Learner {
   train(batches: readonly Batch[], step: number, rate: number): { loss: number; norm: number } {
     const { before, batch: program, after } = this.#training;
     const random = new Random(this.settings.seed, 'dropout', step);
-    const stepSize = scalar(this.#adam.stepSize(rate, step));
+    const pace = this.#adam.pace(rate, step);
     const tokens = batches.reduce((count, batch) => count + tokensOf(batch), 0);
     if (before) this.#session.run(before, {});
     let loss = 0;
     const results = batches.map((batch) => {
       const seed = { shape: [2], data: Int32Array.of(random.below(2 ** 30), random.below(2 ** 30)) };
       const share = tokensOf(batch) / tokens;
-      const result = this.#session.run(program, { ...batch, seed, stepSize, share: scalar(share) });
+      const result = this.#session.run(program, {
+        ...batch,
+        seed,
+        pace,
+        share: { shape: [], data: Float32Array.of(share) },
+      });
       loss += share * result.loss.data[0];
       return result;
     });
-    const { norm } = after ? this.#session.run(after, { stepSize }) : results[0];
+    const { norm } = after ? this.#session.run(after, { pace }) : results[0];
     return { loss, norm: norm.data[0] };
   }
 

@@ -1,13 +1,16 @@
 /** Adam (Kingma and Ba, 2015) with clipping by the global norm, and the learning rate's schedule. */
-import { constant, type Tensor, type Update, Variable } from '../engine/graph.js';
-import { add, apply, maximum, multiply, squaredNorm } from '../engine/ops.js';
+import { constant, type Tensor, type Update, type Values, Variable } from '../engine/graph.js';
+import { add, apply, gather, integer, maximum, multiply, squaredNorm } from '../engine/ops.js';
 import type { Parameters } from './parameters.js';
 import { mapValues, Transfer } from './weights.js';
 
-export interface OptimizerSettings {
+export interface Schedule {
   readonly learning_rate: number;
   readonly warmup: number;
   readonly decay: 'inverse-sqrt' | 'linear' | 'none';
+}
+
+export interface OptimizerSettings {
   readonly adam_beta1: number;
   readonly adam_beta2: number;
   readonly clip_norm: number;
@@ -16,7 +19,7 @@ export interface OptimizerSettings {
 const EPSILON = 1e-8;
 
 /** For step 1, 2, ..., lastStep. */
-export function learningRate(settings: OptimizerSettings, step: number, lastStep: number): number {
+export function learningRate(settings: Schedule, step: number, lastStep: number): number {
   const { learning_rate: peak, decay } = settings;
   // Otherwise a small corpus would be done with before the rate had risen.
   const warmup = Math.min(settings.warmup, Math.floor(lastStep / 3));
@@ -38,13 +41,17 @@ export class Adam {
     this.transfers = this.#moments.map((moments) => new Transfer(moments, parameters.network.weights));
   }
 
-  /** The value for `descend`'s `stepSize` at step 1, 2, ... */
-  stepSize(rate: number, step: number): number {
-    return (rate * Math.sqrt(1 - this.settings.adam_beta2 ** step)) / (1 - this.settings.adam_beta1 ** step);
+  /** The `pace` of step 1, 2, ...: the rate and epsilon, with the correction for moments that began at zero in them. */
+  pace(rate: number, step: number): Values {
+    const root = Math.sqrt(1 - this.settings.adam_beta2 ** step);
+    return {
+      shape: [2],
+      data: Float32Array.of((rate * root) / (1 - this.settings.adam_beta1 ** step), EPSILON * root),
+    };
   }
 
   /** The updates of one step, and the gradient's norm before clipping. `raw` is in the order of the variables. */
-  descend(raw: readonly Tensor[], stepSize: Tensor): { updates: Update[]; norm: Tensor } {
+  descend(raw: readonly Tensor[], pace: Tensor): { updates: Update[]; norm: Tensor } {
     const { adam_beta1, adam_beta2, clip_norm } = this.settings;
     const variables = Object.entries(this.parameters.variables);
     const norm = apply(
@@ -52,7 +59,8 @@ export class Adam {
       raw.map(squaredNorm).reduce((a, b) => add(a, b)),
     );
     const shrink = multiply(apply('Reciprocal', maximum(norm, clip_norm)), clip_norm);
-    const shared = { stepSize, beta1: constant(adam_beta1), beta2: constant(adam_beta2), epsilon: constant(EPSILON) };
+    const [stepSize, epsilon] = [0, 1].map((i) => gather(pace, integer(i)));
+    const shared = { stepSize, beta1: constant(adam_beta1), beta2: constant(adam_beta2), epsilon };
     const updates = variables.map(([name, variable], i): Update => {
       const gradient = clip_norm > 0 ? multiply(raw[i], shrink) : raw[i];
       return { kind: 'adam', variable, moments: [this.#moments[0][name], this.#moments[1][name]], gradient, ...shared };

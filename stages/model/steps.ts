@@ -28,14 +28,14 @@ export function traceLoss(network: Network, pass: Pass, objective: Objective): S
 }
 
 /** Takes the gradient on a batch, scaled by the batch's `share` of the step's tokens. */
-type GradientStep = Program<keyof Batch | 'seed' | 'share' | 'stepSize', string>;
+type GradientStep = Program<keyof Batch | 'seed' | 'share' | 'pace', string>;
 
 export interface TrainingSteps {
   /** Gives `loss`. Where nothing follows, it also updates the weights and gives `norm`. */
   readonly batch: GradientStep;
   /** For steps of several batches: `before` clears the sum of gradients; `after` updates the weights and gives `norm`. */
   readonly before?: Program<never, never>;
-  readonly after?: Program<'stepSize', string>;
+  readonly after?: Program<'pace', string>;
 }
 
 export function traceTraining(
@@ -44,24 +44,24 @@ export function traceTraining(
   objective: Objective,
   settings: { readonly dropout: number; readonly accumulate: number },
 ): TrainingSteps {
-  const [seed, share, stepSize] = [input('int32', 1), input('float32', 0), input('float32', 0)];
+  const [seed, share, pace] = [input('int32', 1), input('float32', 0), input('float32', 1)];
   const scoring = traceLoss(parameters.network, parameters.trainingPass(settings.dropout, seed), objective);
   const { loss } = scoring.outputs;
-  const inputs = { ...scoring.inputs, seed, share, stepSize };
+  const inputs = { ...scoring.inputs, seed, share, pace };
   const weights = Object.values(parameters.variables).map(({ value }) => value);
   const slopes = gradients(loss, weights, share);
   if (settings.accumulate === 1) {
-    const { updates, norm } = adam.descend(slopes, stepSize);
+    const { updates, norm } = adam.descend(slopes, pace);
     return { batch: { inputs, outputs: { loss, norm }, updates } };
   }
   const sums = weights.map(() => new Variable());
   const { updates, norm } = adam.descend(
     sums.map(({ value }) => value),
-    stepSize,
+    pace,
   );
   return {
     before: { inputs: {}, outputs: {}, updates: sums.map((sum, i) => assign(sum, zerosLike(weights[i]))) },
     batch: { inputs, outputs: { loss }, updates: sums.map((sum, i) => assign(sum, add(sum.value, slopes[i]))) },
-    after: { inputs: { stepSize }, outputs: { norm }, updates },
+    after: { inputs: { pace }, outputs: { norm }, updates },
   };
 }

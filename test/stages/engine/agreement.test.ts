@@ -10,7 +10,7 @@ import { Random } from '../../../stages/random.js';
 import { randomBatch, tinyNetwork } from '../model/tiny.js';
 import { evaluate, floats, greatestGap, ints, native, wasm } from './engines.js';
 
-const settings = { learning_rate: 0.01, warmup: 0, decay: 'none', adam_beta1: 0.9, adam_beta2: 0.98, clip_norm: 1 };
+const settings = { adam_beta1: 0.9, adam_beta2: 0.98, clip_norm: 1 };
 const hybrid = { lambda: 0.5, margin: 0.3, temperature: 0.5, exclude_reference: true, weighting: 'mean' };
 
 function losses(engine, productType, kind, loss) {
