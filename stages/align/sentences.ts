@@ -73,7 +73,8 @@ export class CorpusNumberer {
     let number = this.#numbers.get(word);
     if (number === undefined) {
       number = this.#numbers.size;
-      this.#numbers.set(word, number);
+      // A word cut from a line keeps that line's whole block of text alive, and a copy does not.
+      this.#numbers.set(Buffer.from(word).toString(), number);
     }
     return number;
   }

@@ -41,7 +41,8 @@ export function preparePass(): typeof runPass {
   return runPass;
 }
 
-async function readPairs({ inputs, settings, warn }: AlignJob): Promise<NumberedCorpus> {
+async function readPairs(job: AlignJob): Promise<NumberedCorpus> {
+  const { inputs, settings } = job;
   const numberer = new CorpusNumberer();
   const oneSided: number[] = [];
   let line = 0;
@@ -61,7 +62,7 @@ async function readPairs({ inputs, settings, warn }: AlignJob): Promise<Numbered
     }
   }
   if (oneSided.length > 0) {
-    warn(`Pairs with one empty side get no links: ${oneSided.length} in all, the first on line ${oneSided[0]}.`);
+    job.warn(`Pairs with one empty side get no links: ${oneSided.length} in all, the first on line ${oneSided[0]}.`);
   }
   return numberer.finish();
 }

@@ -4,7 +4,8 @@ import { isBlank, readLines } from '../io/lines.js';
 import { Random } from '../random.js';
 import type { selectStage } from './definitions.js';
 
-export async function select({ inputs, settings, outputs }: JobOf<typeof selectStage>): Promise<Metrics> {
+export async function select(job: JobOf<typeof selectStage>): Promise<Metrics> {
+  const { inputs, settings, outputs } = job;
   const corpus = await readCorpus(inputs.corpus);
   const size = corpus.source.length;
   const listed = await readRows(inputs.lines, size, inputs.corpus);
@@ -13,6 +14,7 @@ export async function select({ inputs, settings, outputs }: JobOf<typeof selectS
       `${inputs.lines} lists ${listed.length} lines, but ${inputs.corpus} has only ${size} to draw.`,
     );
   }
+  if (listed.length === 0) job.warn(`${inputs.lines} lists no line, so the subset is empty.`);
   const rows = settings.random ? randomRows(size, listed.length, settings.seed) : listed;
   const subset = selectRows(corpus, rows);
   // Phases never fall, so they survive only a selection that keeps the order.

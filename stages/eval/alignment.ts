@@ -18,6 +18,12 @@ export async function scoreAlignment({ inputs, settings }: JobOf<typeof alignmen
       : await readExcerpt(inputs.links, inputs.gold, firstLine);
   const links = linkLines.map((line, row) => parseLinks(line, `${inputs.links}:${firstLine + row}`));
   const gold = goldLines.map((line, row) => parseLinks(line, `${inputs.gold}:${row + 1}`));
+  const unsure = links.findIndex((sentence) => sentence.some((link) => link.possible));
+  if (unsure >= 0) {
+    throw new InputError(
+      `${inputs.links}:${firstLine + unsure}: only \`gold\` may have possible links. Are the two swapped?`,
+    );
+  }
   if (!gold.some((sentence) => sentence.some((link) => !link.possible))) {
     throw new InputError(`${inputs.gold} has no sure link, such as 3-4.`);
   }

@@ -1,10 +1,11 @@
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
-import { alignedBatches, LineWriter } from '../io/lines.js';
+import { LineWriter } from '../io/lines.js';
 import { mapOnWorkers } from '../io/workers.js';
 import { bleuDetails } from './bleu.js';
 import type { translationStage } from './definitions.js';
 import { corpusScore, sentenceScore, totalsOf } from './metric.js';
 import { signaturesOf, statisticsHeader } from './statistics.js';
+import { batchesToScore } from './text-to-score.js';
 import { type ScoringSetup, TranslationMetrics } from './translation-metrics.js';
 
 interface ScoredBatch {
@@ -13,11 +14,7 @@ interface ScoredBatch {
   readonly scores: string[];
   /** One for each metric. */
   readonly totals: Float64Array[];
-  readonly tokenizedLines: number;
 }
-
-/** As many as sacreBLEU allows before it warns. */
-const MAX_TOKENIZED_LINES = 100;
 
 export async function scoreTranslation(job: JobOf<typeof translationStage>): Promise<Metrics> {
   const { inputs, settings, outputs } = job;
@@ -25,20 +22,18 @@ export async function scoreTranslation(job: JobOf<typeof translationStage>): Pro
   const { metrics } = new TranslationMetrics(setup);
   const totals = Object.values(metrics).map((metric) => new Float64Array(metric.width));
   let lines = 0;
-  let tokenizedLines = 0;
 
   const statistics = await LineWriter.open(outputs.statistics);
   const sentences = await LineWriter.open(outputs.sentences);
   try {
     await statistics.write([statisticsHeader(metrics)]);
     await sentences.write([['line', ...Object.keys(metrics)].join(',')]);
-    const batches = alignedBatches([inputs.hypothesis, ...inputs.reference], settings);
+    const batches = batchesToScore([inputs.hypothesis, ...inputs.reference], job);
     const work = { module: import.meta.url, prepare: prepareScoring, setup };
     for await (const batch of mapOnWorkers(work, batches, job.cpus)) {
       await statistics.write(batch.statistics);
       await sentences.write(batch.scores.map((scores) => `${++lines},${scores}`));
       for (const [index, sums] of totals.entries()) sums.set(sums.map((sum, at) => sum + batch.totals[index][at]));
-      tokenizedLines += batch.tokenizedLines;
       job.progress({ done: lines });
     }
   } finally {
@@ -46,9 +41,6 @@ export async function scoreTranslation(job: JobOf<typeof translationStage>): Pro
   }
 
   if (lines === 0) throw new InputError(`${inputs.hypothesis} and its references have no text to score.`);
-  if (tokenizedLines >= MAX_TOKENIZED_LINES && settings.tokenizer !== 'none') {
-    job.warn(`${tokenizedLines} translations end in " .". Scores are comparable only if the text is detokenized.`);
-  }
   const result: Metrics = {};
   for (const [index, [name, metric]] of Object.entries(metrics).entries()) {
     result[name] = corpusScore(metric, totals[index]);
@@ -74,7 +66,6 @@ export function prepareScoring(setup: ScoringSetup): (columns: string[][]) => Sc
           sentences.map(({ counts }) => counts[metric.counts]),
         ),
       ),
-      tokenizedLines: hypotheses.filter((line) => line.endsWith(' .')).length,
     };
   };
 }

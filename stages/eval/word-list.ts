@@ -5,6 +5,8 @@ import { collapseWhitespace, WHITESPACE } from '../io/words.js';
 
 /** An abbreviation such as "i.e.", a run of letters and digits, or any other single character but a space. */
 const UNIT = new RegExp(`(?:\\p{L}\\.){2,}|[\\p{L}\\p{M}\\p{N}]+|[^${WHITESPACE}]`, 'gu');
+/** A quick test for most tokens that cannot hold a shorter word. */
+const ONE_UNIT = /^(?:[a-z]+|.)$/;
 
 /** The form in which words are compared. */
 export function foldWord(text: string): string {
@@ -29,9 +31,9 @@ export class WordList {
     }
   }
 
-  /** The position in `words` of a folded token, or -1. Tokenizers leave the period on "I.", taking it for an initial. */
+  /** The position in `words` of the first listed word in a folded token, or -1. A tokenizer may leave "I." whole. */
   positionOf(token: string): number {
-    return this.#positions.get(token) ?? (token.endsWith('.') ? this.#positions.get(token.slice(0, -1)) : -1) ?? -1;
+    return this.#positions.get(token) ?? (ONE_UNIT.test(token) ? -1 : (this.findIn(token)[0] ?? -1));
   }
 
   /** The position in `words` of each occurrence in plain text: "It's" holds "it", while "bit" and "its" do not. */
@@ -60,7 +62,8 @@ export async function loadWordList(
   if (row >= 0) {
     throw new InputError(`${place(row)}: "${lines[row]}" has a tab, comma or semicolon. Give each word on its own.`);
   }
-  const list = new WordList(lines);
+  // Some programs quote every cell of a column that they export.
+  const list = new WordList(lines.map((line) => line.trim().replace(/^"(.*)"$/, '$1')));
   if (list.words.length === 0) throw new InputError(`${path ?? '`words`'} lists no word.`);
   return list;
 }

@@ -68,7 +68,8 @@ test('unlinked words that fill the same place are paired', () => {
   assert.deepEqual(kinds('she came then', 'came then it', '1-0 2-1'), ['missing', 'extra']);
 });
 
-test('"I." is the pronoun, and "i.e." is not', () => {
+test('a word is found with its punctuation attached, but not in "i.e."', () => {
+  assert.deepEqual(kinds("it's mine!", 'it is yours,', '0-0 1-2'), ['correct', 'confused']);
   assert.deepEqual(kinds('so do we .', 'i.e. so do i.', '0-1 1-2 2-3'), ['confused']);
 });
 

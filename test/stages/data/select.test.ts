@@ -33,8 +33,9 @@ test('it keeps the order and repeats of the list, and drops phases that would fa
   assert.deepEqual([subset.source, subset.phases], [['a3', 'a1', 'a3'], undefined]);
 });
 
-test('an empty list gives an empty corpus', async () => {
-  assert.deepEqual((await select('')).subset.source, []);
+test('an empty list gives an empty corpus, with a warning', async () => {
+  const { subset, warnings } = await select('');
+  assert.deepEqual([subset.source, warnings.length], [[], 1]);
 });
 
 test('the random control has the same size, whole rows, and follows its seed', async () => {

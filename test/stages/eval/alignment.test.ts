@@ -37,5 +37,6 @@ test('a repeated link counts once, and no links score worst', async () => {
 });
 
 test('what is not a link is refused with its line', async () => {
+  await assert.rejects(score(GOLD, LINKS), { name: 'InputError', message: /links:1: .*swapped/ });
   await assert.rejects(score(['0-0', '0:1'], GOLD), { name: 'InputError', message: /links:2: "0:1" is not a link/ });
 });

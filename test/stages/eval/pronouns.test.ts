@@ -63,7 +63,7 @@ test('names and phrases can be listed, and the longest wins', () => {
 });
 
 test('a list in a file replaces the setting, however the file was saved', async () => {
-  const { metrics } = await runStage('eval/pronouns', { ...inputs, word_list: file('\ufeff IT \r\n\r\nit') });
+  const { metrics } = await runStage('eval/pronouns', { ...inputs, word_list: file('\ufeff "IT" \r\n\r\n"it"') });
   assert.deepEqual([metrics.precision, metrics.recall], [100, 50]);
 });
 

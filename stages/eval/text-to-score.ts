@@ -1,0 +1,32 @@
+/** Reads text to score, and warns if the way it was saved will skew that. To equal sacreBLEU we change nothing. */
+import { alignedBatches } from '../io/lines.js';
+
+/** As many as sacreBLEU allows before it warns. */
+const MAX_TOKENIZED_LINES = 100;
+
+interface ScoringJob {
+  readonly settings: { readonly encoding: string; readonly tokenizer: string };
+  warn(message: string): void;
+}
+
+/** Each batch has the same lines of every file. The warnings come after the last. */
+export async function* batchesToScore(paths: readonly string[], job: ScoringJob): AsyncGenerator<string[][]> {
+  const files = paths.map((path) => ({ path, tokenized: 0, decomposed: 0 }));
+  for await (const batch of alignedBatches(paths, job.settings)) {
+    for (const [index, file] of files.entries()) {
+      file.tokenized += batch[index].filter((line) => line.endsWith(' .')).length;
+      file.decomposed += batch[index].filter((line) => line !== line.normalize()).length;
+    }
+    yield batch;
+  }
+  const composed = files.find((file) => file.decomposed === 0);
+  for (const { path, tokenized, decomposed } of files) {
+    if (tokenized >= MAX_TOKENIZED_LINES && job.settings.tokenizer !== 'none') {
+      job.warn(`${path}: ${tokenized} lines end in " .". Scores are comparable only if the text is detokenized.`);
+    }
+    if (decomposed > 0 && composed) {
+      const cause = `${path} is not in Unicode's composed form (NFC) on ${decomposed} of its lines, but ${composed.path} is`;
+      job.warn(`${cause}. Letters that look alike may not match; text/normalize mends that.`);
+    }
+  }
+}
