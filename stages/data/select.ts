@@ -1,13 +1,21 @@
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
-import { readCorpus, selectRows, writeCorpus } from '../corpus/folder.js';
+import {
+  type Corpus,
+  corpusBatches,
+  folderColumns,
+  readCorpus,
+  selectRows,
+  writeBatches,
+  writeCorpus,
+} from '../corpus/folder.js';
 import { isBlank, readLines } from '../io/lines.js';
 import { Random } from '../random.js';
 import type { selectStage } from './definitions.js';
 
 export async function select(job: JobOf<typeof selectStage>): Promise<Metrics> {
   const { inputs, settings, outputs } = job;
-  const corpus = await readCorpus(inputs.corpus);
-  const size = corpus.source.length;
+  let size = 0;
+  for await (const batch of corpusBatches(inputs.corpus)) size += batch.source.length;
   const listed = await readRows(inputs.lines, size, inputs.corpus);
   if (settings.random && listed.length > size) {
     throw new InputError(
@@ -16,11 +24,24 @@ export async function select(job: JobOf<typeof selectStage>): Promise<Metrics> {
   }
   if (listed.length === 0) job.warn(`${inputs.lines} lists no line, so the subset is empty.`);
   const rows = settings.random ? randomRows(size, listed.length, settings.seed) : listed;
-  const subset = selectRows(corpus, rows);
-  // Phases never fall, so they survive only a selection that keeps the order.
-  if (rows.some((row, index) => row < rows[index - 1])) subset.phases = undefined;
-  await writeCorpus(outputs.corpus, subset);
+  if (rows.some((row, index) => row < rows[index - 1])) {
+    // Only a new order needs the whole corpus in memory. Phases may never fall, so they do not survive it.
+    await writeCorpus(outputs.corpus, { ...selectRows(await readCorpus(inputs.corpus), rows), phases: undefined });
+  } else {
+    await writeBatches(outputs.corpus, folderColumns(inputs.corpus), rowsInOrder(inputs.corpus, rows));
+  }
   return { pairs: rows.length };
+}
+
+async function* rowsInOrder(folder: string, rows: readonly number[]): AsyncGenerator<Corpus> {
+  let next = 0;
+  let firstRow = 0;
+  for await (const batch of corpusBatches(folder)) {
+    const own: number[] = [];
+    for (; next < rows.length && rows[next] < firstRow + batch.source.length; next++) own.push(rows[next] - firstRow);
+    yield selectRows(batch, own);
+    firstRow += batch.source.length;
+  }
 }
 
 /** Distinct rows, in the corpus's order. */

@@ -33,6 +33,13 @@ test('it keeps the order and repeats of the list, and drops phases that would fa
   assert.deepEqual([subset.source, subset.phases], [['a3', 'a1', 'a3'], undefined]);
 });
 
+test('a corpus of many batches gives the same rows', async () => {
+  const numbers = [1, 1, 38_000, ...Array.from({ length: 3000 }, (_, index) => 38_001 + index), 100_000];
+  const inputs = { corpus: numberedCorpus('a', 100_000, 'labels'), lines: file(numbers.map(String)) };
+  const { labels, target } = await readCorpus((await runStage('data/select', inputs)).outputs.corpus);
+  assert.deepEqual([labels, target], [numbers.map(String), numbers.map((number) => `A${number}`)]);
+});
+
 test('an empty list gives an empty corpus, with a warning', async () => {
   const { subset, warnings } = await select('');
   assert.deepEqual([subset.source, warnings.length], [[], 1]);

@@ -70,11 +70,12 @@ test('the outputs do not depend on the number of cores', async () => {
   assert.deepEqual(await made(3), await made(1));
 });
 
-test('unequal or empty files are refused, and tokenized or decomposed text gets a warning', async () => {
+test('unequal, empty or endless files are refused, and tokenized or decomposed text gets a warning', async () => {
   const score = (hypothesis: string[], reference: string[]) =>
     runStage('eval/translation', { hypothesis: file(hypothesis), reference: file(reference) });
   await assert.rejects(score(['a', 'b'], ['a', '', 'b']), { name: 'InputError', message: /3 lines but .* 2 lines/ });
   await assert.rejects(score([], []), { name: 'InputError', message: /no text to score/ });
+  await assert.rejects(score(['a', 'b '.repeat(100_001)], ['a', 'b']), { message: /text:2: .* 200,000 characters/ });
   const { warnings } = await score(Array(100).fill('Yes .'), Array(100).fill('Yes.'));
   assert.match(warnings[0], /100 lines end in " \."/);
   assert.match((await score(['cafe\u0301'], ['café'])).warnings[0], /composed form \(NFC\) on 1 of its lines/);
