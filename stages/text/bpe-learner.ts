@@ -1,6 +1,6 @@
 /** Learns byte-pair encoding (Sennrich et al. 2016): again and again, merge the most frequent pair of symbols. */
 import TinyQueue from 'tinyqueue';
-import { PairMap } from '../io/pair-map.js';
+import { PairIndex } from './bpe-pairs.js';
 import type { Codes, Merge } from './codes.js';
 import { Symbols } from './symbols.js';
 
@@ -12,125 +12,45 @@ export interface LearnOptions {
   readonly totalSymbols?: boolean;
 }
 
-interface Pair {
-  readonly left: number;
-  readonly right: number;
-  count: number;
-  /** Whether the count has risen since the pair was last queued. */
-  risen: boolean;
-  /** The words in which it has occurred. */
-  words: number[];
-}
-
 /** A pair with the count that it had when it was queued. */
 interface Candidate {
-  readonly pair: Pair;
+  readonly pair: number;
   readonly count: number;
 }
 
 export function learnCodes(wordCounts: Iterable<readonly [word: string, count: number]>, options: LearnOptions): Codes {
-  const learner = new Learner(wordCounts);
-  const limit = options.merges - (options.totalSymbols ? learner.symbolCount : 0);
+  const { minFrequency = 2 } = options;
+  const words = [...wordCounts];
+  const symbols = new Symbols();
+  const pairs = new PairIndex(words.reduce((length, entry) => length + entry[0].length, 0));
+  for (const entry of words) pairs.addWord(symbols.spell(entry[0], '0.2'), entry[1]);
+  const limit = options.merges - (options.totalSymbols ? symbols.texts.length : 0);
+
+  const { texts } = symbols;
+  const { left, right, count } = pairs;
+  const byText = (a: number, b: number): number =>
+    left[a] === left[b] ? byCodePoint(texts[right[a]], texts[right[b]]) : byCodePoint(texts[left[a]], texts[left[b]]);
+  // subword-nmt gives a tie to the greatest pair.
+  const queue = new TinyQueue<Candidate>([], (a, b) => b.count - a.count || byText(b.pair, a.pair));
+  const offer = (pair: number): void => {
+    if (count[pair] >= minFrequency) queue.push({ pair, count: count[pair] });
+  };
+
   const merges: Merge[] = [];
-  while (merges.length < limit) {
-    const merge = learner.mergeBest(options.minFrequency ?? 2);
-    if (!merge) break;
+  for (let offered = 0; merges.length < limit; ) {
+    while (offered < count.length) offer(offered++);
+    const best = queue.pop();
+    if (!best) break;
+    // A count only falls after the merge that made its pair, so it need be put right only at the head of the queue.
+    if (best.count !== count[best.pair]) {
+      offer(best.pair);
+      continue;
+    }
+    const merge: Merge = [texts[left[best.pair]], texts[right[best.pair]]];
     merges.push(merge);
+    pairs.merge(best.pair, texts.push(merge[0] + merge[1]) - 1);
   }
   return { version: '0.2', merges };
-}
-
-/** Keeps every pair's count up to date, touching only the words that a merge changes. */
-class Learner {
-  readonly #symbols = new Symbols();
-  readonly #words: number[][] = [];
-  readonly #frequencies: number[] = [];
-  readonly #pairs: Pair[] = [];
-  readonly #pairIds = new PairMap();
-  readonly #risen: Pair[] = [];
-  readonly #queue = new TinyQueue<Candidate>([], (a, b) => b.count - a.count || this.#compare(b.pair, a.pair));
-
-  constructor(wordCounts: Iterable<readonly [string, number]>) {
-    for (const [text, count] of wordCounts) {
-      const word = this.#symbols.spell(text, '0.2');
-      const index = this.#words.push(word) - 1;
-      this.#frequencies.push(count);
-      for (let at = 1; at < word.length; at++) this.#add(word[at - 1], word[at], index);
-    }
-  }
-
-  get symbolCount(): number {
-    return this.#symbols.texts.length;
-  }
-
-  mergeBest(minFrequency: number): Merge | undefined {
-    const pair = this.#takeBest(minFrequency);
-    if (!pair) return undefined;
-    const [left, right] = [this.#symbols.texts[pair.left], this.#symbols.texts[pair.right]];
-    const merged = this.#symbols.idOf(left + right);
-    for (const index of pair.words.splice(0)) this.#mergeInWord(index, pair, merged);
-    pair.count = 0;
-    return [left, right];
-  }
-
-  /** A count that fell is put right only when its pair reaches the head of the queue. */
-  #takeBest(minFrequency: number): Pair | undefined {
-    for (const pair of this.#risen.splice(0)) {
-      pair.risen = false;
-      if (pair.count >= minFrequency) this.#queue.push({ pair, count: pair.count });
-    }
-    for (let head = this.#queue.pop(); head; head = this.#queue.pop()) {
-      const { pair, count } = head;
-      if (pair.count === count) return pair;
-      if (pair.count >= minFrequency) this.#queue.push({ pair, count: pair.count });
-    }
-    return undefined;
-  }
-
-  #mergeInWord(index: number, { left, right }: Pair, merged: number): void {
-    const word = this.#words[index];
-    let length = 0;
-    for (let at = 0; at < word.length; at++) {
-      if (word[at] !== left || at + 1 === word.length || word[at + 1] !== right) {
-        word[length++] = word[at];
-        continue;
-      }
-      if (length > 0) {
-        this.#remove(word[length - 1], left, index);
-        this.#add(word[length - 1], merged, index);
-      }
-      at++;
-      if (at + 1 < word.length) {
-        this.#remove(right, word[at + 1], index);
-        this.#add(merged, word[at + 1], index);
-      }
-      word[length++] = merged;
-    }
-    while (word.length > length) word.pop();
-  }
-
-  #add(left: number, right: number, index: number): void {
-    let id = this.#pairIds.get(left, right);
-    if (id < 0) {
-      id = this.#pairs.push({ left, right, count: 0, risen: false, words: [index] }) - 1;
-      this.#pairIds.add(left, right, id);
-    }
-    const pair = this.#pairs[id];
-    pair.count += this.#frequencies[index];
-    if (pair.words.at(-1) !== index) pair.words.push(index);
-    if (!pair.risen) this.#risen.push(pair);
-    pair.risen = true;
-  }
-
-  #remove(left: number, right: number, index: number): void {
-    this.#pairs[this.#pairIds.get(left, right)].count -= this.#frequencies[index];
-  }
-
-  /** subword-nmt gives a tie to the greatest pair. */
-  #compare(a: Pair, b: Pair): number {
-    const { texts } = this.#symbols;
-    return a.left === b.left ? byCodePoint(texts[a.right], texts[b.right]) : byCodePoint(texts[a.left], texts[b.left]);
-  }
 }
 
 /** Python's order. JavaScript's `<` compares UTF-16 units, which puts an emoji before U+E000. */
