@@ -62,7 +62,7 @@ export async function doctor(file: string | undefined, options: StoreOptions): P
       const mistakes = new Mistakes();
       site = await readSite(file && resolve(file), mistakes);
       mistakes.throwIfAny();
-      const script = preludeLines(site.prelude).join('\n');
+      const script = preludeLines(site).join('\n');
       const { failed, stderr } = await execa(BASH, ['--norc', '-c', script], {
         env: startingEnvironment(),
         extendEnv: false,

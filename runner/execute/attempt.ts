@@ -75,7 +75,7 @@ export class Attempt {
         await executor.clear(workspace.folder);
         workspace.clear(!isForced);
       }
-      await workspace.prepare(keyer, allocation, site.prelude);
+      await workspace.prepare(keyer, allocation, site);
       if (stop.aborted) return { message: 'interrupted' };
       const started = performance.now();
       const fault = await this.#execute();

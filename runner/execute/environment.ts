@@ -1,7 +1,7 @@
 /** The variables that a job gets. A command's are few and fixed, since none of them is in its key. */
 import { existsSync } from 'node:fs';
 
-function searchPath(): string[] {
+export function searchPath(): string[] {
   return (process.env.PATH ?? '/usr/bin:/bin').split(':').filter((folder) => folder.startsWith('/'));
 }
 

@@ -59,9 +59,9 @@ export class LocalExecutor implements Executor {
     stop.addEventListener('abort', interrupt);
     kill.addEventListener('abort', killAll);
     const { time } = resources;
-    if (time) {
+    if (time && time * 1000 <= LONGEST_TIMER_MS) {
       const why = `it ran past its limit of ${formatDuration(time)}; raise "resources: {time: ...}"`;
-      timers.push(setTimeout(() => stopAll(why), Math.min(time * 1000, LONGEST_TIMER_MS)));
+      timers.push(setTimeout(() => stopAll(why), time * 1000));
     }
     try {
       const result = await subprocess;

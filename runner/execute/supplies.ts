@@ -47,15 +47,16 @@ async function copyEntry(entry: Entry, from: string, to: string, mode: number): 
   return (await hashFile(to, entry.size)) === entry.digest;
 }
 
-export async function copySupply(supply: Supply, root: string, isWritable: boolean, { store }: Keyer): Promise<void> {
+export async function copySupply(supply: Supply, root: string, { store }: Keyer): Promise<void> {
   const { from, content } = supply;
   mkdirSync(dirname(root), { recursive: true });
   for (const entry of content) {
     const to = pathIn(root, entry);
-    const mode = (entry.type === 'executable' ? 0o555 : 0o444) | (isWritable ? 0o200 : 0);
+    // Writable, since `cp "$text" "$out"` hands the mode on to an output.
+    const mode = entry.type === 'executable' ? 0o755 : 0o644;
     if (entry.type === 'folder') mkdirSync(to, { recursive: true });
     // Two items of `files` may overlap.
-    else if (isWritable && lstatSync(to, { throwIfNoEntry: false })) continue;
+    else if (lstatSync(to, { throwIfNoEntry: false })) continue;
     else if (from.kind === 'text') writeFileSync(to, from.text, { mode });
     else if (!(await copyEntry(entry, pathIn(from.path, entry), to, mode))) {
       unlessMissing(() => store.hasher.distrust(pathIn(from.path, entry)));
@@ -79,13 +80,13 @@ async function checkLinked(supply: Supply, keyer: Keyer): Promise<void> {
 /** Gives the path that the job is told. */
 export async function supplyInput(supply: Supply, path: string, keyer: Keyer): Promise<string> {
   if (supply.from.kind === 'text' || !isLinked(supply)) {
-    await copySupply(supply, path, false, keyer);
+    await copySupply(supply, path, keyer);
     return path;
   }
   await checkLinked(supply, keyer);
   mkdirSync(dirname(path), { recursive: true });
   symlinkSync(supply.from.path, path);
-  // With the slash, `find` and `cp -r` go into the folder in stead of stopping at the link.
+  // With the slash, `find` and `cp -r` go into the folder instead of stopping at the link.
   return isFolder(supply.content) ? `${path}/` : path;
 }
 

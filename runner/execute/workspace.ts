@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Job } from '../expand/job.js';
 import type { Keyed, Keyer, Supply } from '../key/keyer.js';
 import { fileNameOf } from '../read/model.js';
+import type { Site } from '../read/site.js';
 import { namesIn, remove } from '../store/layout.js';
 import { fixedVariables, type Variables } from './environment.js';
 import type { StageRequest } from './stage-job.js';
@@ -55,7 +56,7 @@ export class Workspace {
     }
   }
 
-  async prepare(keyer: Keyer, allocation: Allocation, prelude: string): Promise<void> {
+  async prepare(keyer: Keyer, allocation: Allocation, site: Site): Promise<void> {
     const { stage, settings, env } = this.job;
     const { work } = stage;
     const outputFolders = Object.entries(this.outputs).map(([name, path]) =>
@@ -73,7 +74,12 @@ export class Workspace {
     const fixed =
       work.kind === 'built-in'
         ? {}
-        : { ...fixedVariables(this.path('home')), OMP_NUM_THREADS: String(allocation.cpus) };
+        : {
+            ...fixedVariables(this.path('home')),
+            OMP_NUM_THREADS: String(allocation.cpus),
+            // Otherwise git would find the project's repository above the job's folder.
+            GIT_CEILING_DIRECTORIES: this.folder,
+          };
     let own: Variables = {};
     if (work.kind === 'command') {
       const inputs = [...this.job.inputs.keys()].map((name) => [
@@ -97,7 +103,7 @@ export class Workspace {
       folders,
       hasFiles: this.keyed.files.length > 0,
       isCommand: work.kind === 'command',
-      prelude,
+      site,
       variables: { ...fixed, ...env, ...given, ...own },
       secrets: stage.secrets,
     });
@@ -112,7 +118,7 @@ export class Workspace {
     for (const supply of this.keyed.inputs)
       paths.set(supply.name, await supplyInput(supply, this.pathOfInput(supply), keyer));
     for (const supply of this.keyed.files)
-      await copySupply(supply, join(this.path('files') + this.#depth, supply.name), true, keyer);
+      await copySupply(supply, join(this.path('files') + this.#depth, supply.name), keyer);
     return paths;
   }
 

@@ -1,5 +1,7 @@
 /** job.sh: the one script that every executor runs. It needs nothing but its own folder, and is safe to start twice. */
+import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Site } from '../read/site.js';
 import { BASH, type Variables } from './environment.js';
 
 /** What a job's folder holds. */
@@ -33,8 +35,9 @@ export function exportLines(variables: Variables): string[] {
   return Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`);
 }
 
-export function preludeLines(prelude: string, redirection = ''): string[] {
-  return prelude ? ['set -e', `eval ${quote(prelude)} ${redirection}`, 'set +eu'] : [];
+/** The prelude starts in the site file's folder, so that `source .venv/bin/activate` works. */
+export function preludeLines({ prelude, file = '.' }: Site, redirection = ''): string[] {
+  return prelude ? ['set -e', `cd ${quote(dirname(file))}`, `eval ${quote(prelude)} ${redirection}`, 'set +eu'] : [];
 }
 
 /**
@@ -54,7 +57,7 @@ export interface Wrapping {
   readonly folders: readonly string[];
   readonly hasFiles: boolean;
   readonly isCommand: boolean;
-  readonly prelude: string;
+  readonly site: Site;
   readonly variables: Variables;
   readonly secrets: readonly string[];
 }
@@ -65,17 +68,12 @@ export function wrapperScript({
   folders,
   hasFiles,
   isCommand,
-  prelude,
+  site,
   variables,
   secrets,
 }: Wrapping): string {
   const at = (name: keyof typeof JOB_FILES): string => quote(`${folder}/${JOB_FILES[name]}`);
-  const surroundings = [
-    ...preludeLines(prelude),
-    ...exportLines(variables),
-    `cd ${quote(cwd)} || exit`,
-    'unset OLDPWD',
-  ];
+  const surroundings = [...preludeLines(site), ...exportLines(variables), `cd ${quote(cwd)} || exit`, 'unset OLDPWD'];
   const job = isCommand
     ? `GRAFTLINE_ERRORS=${at('errors')} ${quote(BASH)} --norc -c ${quote(STRICT_BASH)} ${at('command')}`
     : `${program('./stage-process.js')} ${quote(folder)}`;

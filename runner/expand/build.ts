@@ -1,6 +1,7 @@
 /** Makes a job of a cell, with every check that needs its values. */
 import { dirname, posix } from 'node:path';
 import type { Mistakes, Place } from '../errors.js';
+import { searchPath } from '../execute/environment.js';
 import { LIMITS } from '../limits.js';
 import { fileNameOf, type Pipeline, type Section } from '../read/model.js';
 import { QUANTITIES } from '../read/site.js';
@@ -10,7 +11,7 @@ import type { InputSpec, Json } from '../stage.js';
 import type { Input, Job, OutputInput, Resources, SingleInput, SourceInput } from './job.js';
 import { outsidePathsIn, withoutComments } from './outside.js';
 import { checkSettings, textOf } from './settings.js';
-import { pathOf, type Sources } from './sources.js';
+import { isProgram, pathOf, type Sources } from './sources.js';
 import { type Cell, isNull, itemsIn, leavesOf, type OutputValue, type ScalarValue, type Value } from './values.js';
 
 type Fields = ReadonlyMap<string, Value>;
@@ -42,14 +43,14 @@ export class JobBuilder {
       env: this.#variables(env),
       files: this.#files(cell),
       tools: this.#texts(sections.tools, 'tools').map(({ text }) => text),
+      // The programs that a command finds on a PATH of its own are keyed like any others.
+      programs: this.#outsidePrograms(cell, [
+        ...settings.values(),
+        ...[...env].flatMap(([name, value]) => (name === 'PATH' ? [] : [value])),
+      ]),
       parents: [...cell.parents].map((parent) => this.#jobs.get(parent) as Job),
       isGoal,
     };
-    // The programs that a command finds on a PATH of its own are keyed like any others.
-    this.#checkOutsidePaths(cell, [
-      ...settings.values(),
-      ...[...env].flatMap(([name, value]) => (name === 'PATH' ? [] : [value])),
-    ]);
     this.#jobs.set(cell, job);
     return job;
   }
@@ -201,13 +202,19 @@ export class JobBuilder {
     return files;
   }
 
-  #checkOutsidePaths({ stage: { work }, sections }: Cell, values: readonly Value[]): void {
+  /** Any other absolute path that leads to a file of the user's is a mistake. */
+  #outsidePrograms({ stage: { work }, sections }: Cell, values: readonly Value[]): string[] {
+    const programs: string[] = [];
     const texts: { text: string; place: Place }[] = values.flatMap(leavesOf).filter((leaf) => leaf.kind === 'scalar');
     if (work.kind === 'command') texts.push({ text: withoutComments(work.script), place: work.place });
     const untracked = this.#texts(sections.untracked, 'untracked').map(pathOf);
     for (const { text, place } of texts) {
       for (const path of outsidePathsIn(text, (candidate) => this.sources.stat(candidate) !== undefined)) {
         if (untracked.some((folder) => isWithin(path, folder))) continue;
+        if (isProgram(path) && searchPath().includes(dirname(path))) {
+          programs.push(path);
+          continue;
+        }
         const advice = `add "inputs: {name: ${path}}" and use that, or "untracked: [${path}]" if it does not matter`;
         this.mistakes.add(
           place,
@@ -215,5 +222,6 @@ export class JobBuilder {
         );
       }
     }
+    return programs;
   }
 }

@@ -18,6 +18,12 @@ export function tooManyJobs(place: Place | undefined): UsageError {
   return new UsageError(located(place, `the grid is past the limit of ${LIMITS.jobs} jobs in one run; ${advice}`));
 }
 
+function faultInText({ scope, name, fields }: Variable, { kind }: Value): string {
+  const written = `$${[scope, name, ...fields].join('.')}`;
+  if (kind !== 'scalar') return `${written} holds a ${kind}, which cannot be part of a text`;
+  return `${written} has no value${scope === 'params' ? `; give it one with --set ${name}=VALUE` : ''}`;
+}
+
 export class Evaluation {
   /** The axes that were asked for, in that order. */
   readonly asked = new Map<string, string>();
@@ -128,15 +134,12 @@ export class Evaluation {
     const isFolder = typeof first === 'object' && typeof second === 'string' && second.startsWith('/');
     const isOutput = isFolder && first.kind === 'output';
     let text = '';
-    for (const value of values.slice(isOutput ? 1 : 0)) {
+    for (const [index, value] of values.entries()) {
+      if (isOutput && index === 0) continue;
       if (typeof value === 'string') text += value;
       else if (value.kind === 'broken') return value;
       else if (value.kind === 'scalar' && value.value !== null) text += value.text;
-      else
-        return this.#fault(
-          place,
-          `${value.kind === 'scalar' ? 'an empty value' : `a ${value.kind}`} cannot be part of a text`,
-        );
+      else return this.#fault(place, faultInText(parts[index] as Variable, value));
     }
     if (text.length > LIMITS.textBytes)
       return this.#fault(place, `this is past the limit of ${LIMITS.textBytes} bytes`);

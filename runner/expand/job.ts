@@ -52,6 +52,8 @@ export interface Job {
   /** By their paths from the stage's file, which they keep in the job's folder. */
   readonly files: ReadonlyMap<string, SourceInput>;
   readonly tools: readonly string[];
+  /** Programs on the PATH that it names by their absolute paths. */
+  readonly programs: readonly string[];
   readonly parents: readonly Job[];
   /** Asked for itself, not only as another's input. */
   readonly isGoal: boolean;

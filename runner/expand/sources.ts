@@ -17,6 +17,11 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
+export function isProgram(path: string): boolean {
+  const stats = statOf(path);
+  return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
+}
+
 /** Relative to the file where the path was written, or to the working directory if it was typed there. */
 export function pathOf({ text, origin, place }: ScalarValue): string {
   const { file, line } = origin ?? place;

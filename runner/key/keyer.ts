@@ -6,6 +6,7 @@ import { codeOf, located, messageOf, shownPath, UsageError } from '../errors.js'
 import { type Job, nameOf, type OutputInput, type SingleInput, type SourceInput } from '../expand/job.js';
 import { fileNameOf, type Stage } from '../read/model.js';
 import type { Site } from '../read/site.js';
+import { isWithin } from '../read/work.js';
 import { type Content, contentOfText, fingerprint, isFolder, partOf, pathIn } from '../store/content.js';
 import type { Scan } from '../store/hasher.js';
 import type { Result } from '../store/results.js';
@@ -103,12 +104,17 @@ export class Keyer {
       }
     }
     const files: Supply[] = [];
-    const fileParts: Record<string, string> = {};
+    const fileParts = new Map<string, string>();
     for (const [name, source] of job.files) {
+      // A pattern such as **/*.txt must not match the results themselves.
+      if (isWithin(source.path, this.store.layout.artifacts)) continue;
       const supply = await this.#source(name, source, true);
       files.push(supply);
       for (const entry of supply.content) {
-        fileParts[pathIn(name, entry).replace(/^\.\//, '')] = entry.type === 'folder' ? 'folder' : fingerprint([entry]);
+        fileParts.set(
+          pathIn(name, entry).replace(/^\.\//, ''),
+          entry.type === 'folder' ? 'folder' : fingerprint([entry]),
+        );
       }
     }
     const parts: KeyParts = {
@@ -116,7 +122,7 @@ export class Keyer {
       code: codeOfStage(job.stage),
       settings: job.settings,
       inputs: inputParts,
-      files: fileParts,
+      files: Object.fromEntries(fileParts),
       outputs: outputsOf(job.stage),
       env: job.env,
       programs: await this.#tools.programs(job),

@@ -1,7 +1,7 @@
 /** The programs that a command names, where they are the user's and not the operating system's. */
 import { readdirSync, realpathSync } from 'node:fs';
 import { isSystemPath } from '../expand/outside.js';
-import { statOf } from '../expand/sources.js';
+import { isProgram } from '../expand/sources.js';
 
 function listing(folder: string): string[] {
   try {
@@ -35,10 +35,6 @@ export class ProgramFinder {
   find(word: string): string | undefined {
     if (!this.#ownNames.has(word)) return undefined;
     if (!this.#found.has(word)) {
-      const isProgram = (path: string): boolean => {
-        const stats = statOf(path);
-        return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
-      };
       const first = this.#folders.map((folder) => `${folder}/${word}`).find(isProgram);
       this.#found.set(word, first && !isSystemPath(first) ? realpathSync(first) : undefined);
     }

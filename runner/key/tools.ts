@@ -32,7 +32,8 @@ export class Tools {
     const home = mkdtempSync(join(tmpdir(), 'graftline-probe-'));
     const secrets = secretsOf(stage.secrets);
     const script = [
-      ...preludeLines(this.site.prelude, '>/dev/null 2>"$GRAFTLINE_PRELUDE_LOG"'),
+      ...preludeLines(this.site, '>/dev/null 2>"$GRAFTLINE_PRELUDE_LOG"'),
+      `cd ${quote(cwd)}`,
       ...exportLines({ ...fixedVariables(home), ...env }),
       `exec ${BASH} --norc -euo pipefail -c ${quote(probe)}`,
     ].join('\n');
@@ -83,8 +84,13 @@ export class Tools {
     return path;
   }
 
+  async #fingerprint(program: string): Promise<string> {
+    return fingerprint((await this.hasher.scan(program)).content);
+  }
+
   async programs(job: Job): Promise<Record<string, string>> {
     const programs: Record<string, string> = {};
+    for (const program of job.programs) programs[program] = await this.#fingerprint(program);
     if (job.stage.work.kind !== 'command') return programs;
     const path = await this.#pathOf(job);
     const finder = this.#finders.get(path) ?? new ProgramFinder(path);
@@ -93,7 +99,7 @@ export class Tools {
     const texts = [withoutComments(job.stage.work.script), ...Object.values(job.settings), ...Object.values(job.env)];
     for (const word of wordsIn(texts.join('\n'))) {
       const program = finder.find(word);
-      if (program) programs[word] = fingerprint((await this.hasher.scan(program)).content);
+      if (program) programs[word] = await this.#fingerprint(program);
     }
     return programs;
   }

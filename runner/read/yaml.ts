@@ -20,6 +20,7 @@ const TOO_DEEP = `lists and maps are nested more than ${LIMITS.nesting} deep, wh
 function explain(error: YAMLError): string {
   if (error.code === 'MULTIPLE_DOCS') return 'the file holds more than one YAML document; remove this "---"';
   if (error.code === 'RESOURCE_EXHAUSTION') return TOO_DEEP;
+  if (/Alias cannot be an empty/.test(error.message)) return `a bare * is an alias in YAML; for all values, write '*'`;
   const hint = error.code === 'BLOCK_AS_IMPLICIT_KEY' ? '; put text that holds ": " in quotes, or after "|"' : '';
   return `invalid YAML: ${error.message}${hint}`;
 }
@@ -111,7 +112,7 @@ class TreeBuilder {
   }
 }
 
-/** Throws if the text is no valid YAML. With a place in stead of a file, every value is said to lie there. */
+/** Throws if the text is no valid YAML. With a place instead of a file, every value is said to lie there. */
 export function parseYaml(text: string, origin: string | Place): Node {
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): Place => {

@@ -1,4 +1,4 @@
-/** Progress on a terminal: a line for each stage, with its running jobs under it. */
+/** Progress on a terminal: the latest jobs to end, and a line for each that is running. */
 import { Listr, ListrLogger, type ListrTask, ProcessOutput } from 'listr2';
 import { lastLines } from '../execute/tail.js';
 import { type Job, variantLabel } from '../expand/job.js';
@@ -42,20 +42,25 @@ export class LiveReporter implements Reporter {
   }
 
   #lines(): string {
-    const { rows = 24, columns = 80 } = process.stderr;
+    const { rows, columns } = process.stderr;
     const running = [...this.#running].map(([job, { pace, log }]) => {
       const said = pace.hasProgress ? '' : lastLines(log, 1)[0];
       const about = [formatDuration(pace.seconds), pace.describe(), said].filter(Boolean).join(', ');
       return `${`${job.stage.name} ${variantLabel(job.variant)}`.trim()}: ${about}`;
     });
-    const room = Math.max((rows || 24) - 9, 1);
+    const room = Math.max(rows - 9, 1);
     if (running.length > room) running.splice(room, Infinity, `and ${running.length - room} more`);
     return [...this.#recent, ...running.map((line) => `running ${line}`)]
-      .map((line) => printable(line).slice(0, (columns || 80) - 6))
+      .map((line) => printable(line).slice(0, columns - 6))
       .join('\n');
   }
 
   #draw(): Promise<unknown> {
+    // A terminal may give its size as zero, in which nothing would be drawn.
+    process.stderr.rows ||= 24;
+    process.stderr.columns ||= 80;
+    // listr2 wraps to the width of standard output, wherever it draws.
+    process.stdout.columns = process.stderr.columns;
     const ended = new Promise<void>((end) => {
       this.#end = end;
     });

@@ -51,7 +51,7 @@ export async function inspectMachine({ capacity }: Site, needsGpus: boolean): Pr
   };
 }
 
-/** Takes a share of the free cores, in stead of a number of them. */
+/** Takes a share of the free cores, instead of a number of them. */
 export function isElastic({ stage: { work }, resources }: Job): boolean {
   return work.kind !== 'command' && work.definition.parallel === true && resources.cpus === undefined;
 }

@@ -55,7 +55,8 @@ export class DamagedDatabase extends Error {
 
 export function isDamage(error: unknown): boolean {
   const isSchemaLost =
-    codeOf(error) === 'SQLITE_ERROR' && /no such|unsupported file format|already exists/.test(String(error));
+    codeOf(error) === 'SQLITE_ERROR' &&
+    /no such|malformed JSON|unsupported file format|already exists/.test(String(error));
   return isSchemaLost || /^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(codeOf(error));
 }
 

@@ -1,5 +1,5 @@
 /** Where things lie in the artifacts folder. docs/cache.md has the picture. */
-import { existsSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../errors.js';
 
@@ -70,6 +70,19 @@ export function unlessMissing<T>(read: () => T): T | undefined {
   }
 }
 
+function unlock(path: string): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) unlock(`${path}/${name}`);
+}
+
 export function remove(path: string): void {
-  rmSync(path, { recursive: true, force: true });
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch (error) {
+    // A job may leave folders that are read-only.
+    if (codeOf(error) !== 'EACCES') throw error;
+    unlock(path);
+    rmSync(path, { recursive: true, force: true });
+  }
 }

@@ -40,7 +40,7 @@ export class Ledger {
   ) {
     this.pipeline = relative(layout.artifacts, file);
     this.#name = this.#chooseName();
-    const sql = 'SELECT stage, variant, result, attempt, failure FROM latest WHERE pipeline = ?';
+    const sql = 'SELECT stage, json(variant) AS variant, result, attempt, failure FROM latest WHERE pipeline = ?';
     for (const row of database.all<Latest & { variant: string }>(sql, this.#name)) {
       const entry = { ...row, variant: JSON.parse(row.variant) as Variant };
       this.#entries.set(idOf(entry), entry);

@@ -36,7 +36,10 @@ export async function harvest(root: string, spareFolder: string): Promise<Harves
   const files: string[] = [];
   for (const { path, stats } of walk(root)) {
     let file = pathIn(root, { path });
-    if (stats.isFile() && (stats.nlink > 1n || realpathSync.native(file) !== file)) {
+    const isOwn = realpathSync.native(file) === file;
+    // Its files can only be moved out of a folder that may be written.
+    if (stats.isDirectory() && isOwn) chmodSync(file, 0o755);
+    if (stats.isFile() && (stats.nlink > 1n || !isOwn)) {
       const copy = `${spareFolder}/copy-${spares++}`;
       await copyFile(file, copy, constants.COPYFILE_FICLONE);
       file = copy;

@@ -1,0 +1,139 @@
+/**
+ * `npm run bench -- runner [peers] [scale] [large]`: the runner's own cost beside DVC's and Wireit's, how it grows
+ * with the number of jobs, and a rerun with a large input. The peers are installed into the user's cache folder.
+ */
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { availableParallelism, cpus, homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { peerProgram } from '../compare/peers.js';
+import { chains, dvc, graftline, type Tool, wireit, write } from './runner-projects.js';
+
+const DVC = 'dvc==3.67.*';
+const WIREIT = 'wireit@0.14';
+const PEERS = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'graftline', 'runner-peers');
+
+/** DVC's first run takes many minutes, so it is stopped here. */
+const COLD_LIMIT_SECONDS = 40;
+const REPEATS = 3;
+const CASES = ['Cold', 'Nothing changed', "One leaf's input changed", "One leaf's command changed"];
+
+async function installPeers(): Promise<string> {
+  mkdirSync(PEERS, { recursive: true });
+  const manifest = join(PEERS, 'node_modules/wireit/package.json');
+  if (!existsSync(manifest)) await execa('npm', ['install', '--prefix', PEERS, WIREIT], { cwd: PEERS });
+  const { stdout } = await execa(await peerProgram('dvc', [DVC]), ['--version']);
+  return `DVC ${stdout}, Wireit ${JSON.parse(readFileSync(manifest, 'utf8')).version}`;
+}
+
+/** Infinity if it ran out of time. */
+async function seconds({ command, env }: Pick<Tool, 'command' | 'env'>, cwd: string, limit?: number): Promise<number> {
+  const [program, ...args] = command;
+  const result = await execa(program, args, {
+    cwd,
+    env,
+    stdin: 'ignore',
+    reject: false,
+    timeout: limit && limit * 1000,
+  });
+  if (result.failed && !result.timedOut) throw new Error(result.message);
+  return result.timedOut ? Number.POSITIVE_INFINITY : result.durationMs / 1000;
+}
+
+async function median(measure: (round: number) => Promise<number>): Promise<number> {
+  const times: number[] = [];
+  for (let round = 0; round < REPEATS; round++) times.push(await measure(round));
+  return times.sort((a, b) => a - b)[Math.floor(REPEATS / 2)];
+}
+
+/** The seconds for each of CASES. After each run, the outputs show that the right jobs ran, and no others. */
+async function measure(tool: Tool, jobs: number, scratch: string): Promise<number[]> {
+  const folder = join(scratch, `${tool.name}-${jobs}`);
+  const steps = chains(jobs);
+  const [other, leaf] = steps.slice(-2);
+  mkdirSync(join(folder, 'out'), { recursive: true });
+  for (const { source, name } of steps) if (source) write(join(folder, source), `${name}\n`);
+  tool.describe(folder, steps);
+  await tool.initialize?.(folder);
+  const cold = await seconds(tool, folder, tool.finish && COLD_LIMIT_SECONDS);
+  if (cold === Number.POSITIVE_INFINITY) await tool.finish?.(folder, steps);
+  await seconds(tool, folder);
+  const madeAt = statSync(tool.outputPath(folder, other)).mtimeMs;
+  const checked = async (expected: string): Promise<number> => {
+    const time = await seconds(tool, folder);
+    assert.ok(readFileSync(tool.outputPath(folder, leaf), 'utf8').includes(expected), `${tool.name} missed a change`);
+    assert.equal(statSync(tool.outputPath(folder, other)).mtimeMs, madeAt, `${tool.name} ran a job again`);
+    return time;
+  };
+  const unchanged = await median(() => checked(leaf.name));
+  const input = await median((round) => {
+    write(join(folder, leaf.source ?? ''), `input-${round}\n`);
+    return checked(`input-${round}`);
+  });
+  const command = await median((round) => {
+    tool.describe(folder, chains(jobs, `-edit-${round}`));
+    return checked(`-edit-${round}`);
+  });
+  return [cold, unchanged, input, command];
+}
+
+function printRow(cells: readonly string[]): void {
+  console.log(`| ${cells.join(' | ')} |`);
+}
+
+function printHead(title: string): void {
+  console.log();
+  printRow([title, ...CASES]);
+  printRow(Array(CASES.length + 1).fill('---'));
+}
+
+const shown = (time: number): string => (Number.isFinite(time) ? time.toFixed(2) : `over ${COLD_LIMIT_SECONDS}`);
+const verdict = (ratio: number, isMet: boolean): string => `${ratio.toFixed(1)}x${isMet ? '' : ' MISSED'}`;
+
+async function besidePeers(scratch: string): Promise<void> {
+  console.log(await installPeers());
+  printHead('Seconds for 1,000 jobs');
+  const rows: number[][] = [];
+  for (const tool of [graftline, wireit(PEERS), dvc(await peerProgram('dvc', [DVC]), scratch)]) {
+    rows.push(await measure(tool, 1000, join(scratch, 'peers')));
+    printRow([tool.name, ...(rows.at(-1) ?? []).map(shown)]);
+  }
+  const [ours, ...peers] = rows;
+  const ratios = ours.map((time, column) => Math.min(...peers.map((row) => row[column])) / time);
+  printRow([
+    'Against the better peer',
+    ...ratios.map((ratio, column) => verdict(ratio, ratio >= (column === 0 ? 2 : 10))),
+  ]);
+}
+
+async function atScale(scratch: string): Promise<void> {
+  printHead('Seconds');
+  const small = await measure(graftline, 1000, scratch);
+  printRow(['1,000 jobs', ...small.map(shown)]);
+  const large = await measure(graftline, 10_000, scratch);
+  printRow(['10,000 jobs', ...large.map(shown)]);
+  printRow(['Growth', ...large.map((time, column) => verdict(time / small[column], time / small[column] <= 12))]);
+}
+
+async function withLargeInput(scratch: string): Promise<void> {
+  const folder = join(scratch, 'large');
+  write(join(folder, 'large.bin'), '');
+  truncateSync(join(folder, 'large.bin'), 5 * 1024 ** 3);
+  write(join(folder, 'chains.yaml'), 'stages:\n  size:\n    inputs: {data: large.bin}\n    run: wc -c < "$data"\n');
+  const first = await seconds(graftline, folder);
+  const again = await median(() => seconds(graftline, folder));
+  console.log(`\nWith a sparse input of 5 GB: ${shown(first)} s at first, and ${shown(again)} s when nothing changed.`);
+}
+
+export async function bench(args: string[]): Promise<void> {
+  const parts = { peers: besidePeers, scale: atScale, large: withLargeInput };
+  if (args.includes('install')) return console.log(await installPeers());
+  console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
+  const scratch = mkdtempSync(join(tmpdir(), 'graftline-bench-'));
+  try {
+    for (const [name, part] of Object.entries(parts)) if (args.length === 0 || args.includes(name)) await part(scratch);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
