@@ -6,6 +6,7 @@ import {
   addBias,
   apply,
   cast,
+  columnSums,
   integer,
   matMul,
   maximum,
@@ -39,7 +40,7 @@ export function layerNorm(x: Tensor, gain: Tensor, bias: Tensor, epsilon: number
       const along = multiply(normal, rowMeans(multiply(dNormal, normal)));
       return multiply(subtract(subtract(dNormal, rowMeans(dNormal)), along), scale);
     },
-    () => record('BiasAddGrad', [multiply(dy, normal)]),
+    () => columnSums(multiply(dy, normal)),
   ]);
   return addBias(scaled, bias);
 }

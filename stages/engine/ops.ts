@@ -94,9 +94,16 @@ export function batchMatMul(a: Tensor, b: Tensor, { transposeA = false, transpos
   return product('BatchMatMulV2', a, b, transposeA, transposeB);
 }
 
+/** [n, m] -> [m]. Unlike TensorFlow's BiasAddGrad, both ways give the same bits on any number of threads. */
+export function columnSums(x: Tensor): Tensor {
+  // A sum would round to bfloat16 after each term, while a product keeps float32 until its end.
+  const sums = x.dtype === 'bfloat16' ? matMul(cast(fill([1, sizeOf(x, 0)], 1), x.dtype), x) : sum(x, 0);
+  return reshape(sums, [-1]);
+}
+
 /** [n, m] + [m] */
 export function addBias(x: Tensor, bias: Tensor): Tensor {
-  return withGradient(record('BiasAdd', [x, bias]), [x, bias], (dy) => [() => dy, () => record('BiasAddGrad', [dy])]);
+  return withGradient(record('BiasAdd', [x, bias]), [x, bias], (dy) => [() => dy, () => columnSums(dy)]);
 }
 
 // Shapes
@@ -186,9 +193,9 @@ export function maximum(a: Tensor, b: Tensor | number): Tensor {
   return record('Maximum', [a, like(a, b)]);
 }
 
-/** The sum of squares of all elements, as a scalar. */
+/** The sum of squares of all elements, as a scalar. Rows are summed first, as threads would share out one long sum. */
 export function squaredNorm(x: Tensor): Tensor {
-  return multiply(record('L2Loss', [x]), 2);
+  return total(sum(multiply(x, x), -1));
 }
 
 /** [rows, 2]: each row's number beside its entry of `columns`, for ops that take places in a matrix. */

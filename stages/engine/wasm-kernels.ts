@@ -49,7 +49,6 @@ export const kernels: Readonly<Record<string, Kernel>> = {
   AddV2: ([a, b]) => tf.add(a, b),
   BatchMatMulV2: ([a, b], { adj_x, adj_y }) => product(a, b, adj_x, adj_y),
   BiasAdd: ([x, bias]) => tf.add(x, bias),
-  BiasAddGrad: ([dy]) => tf.sum(dy, 0),
   Bitcast: halves,
   BroadcastTo: ([x, shape]) => tf.broadcastTo(x, list(shape)),
   Cast: ([x], { DstT }) => tf.cast(x, DstT === 'int16' ? 'int32' : (DstT as tf.DataType)),
@@ -61,7 +60,6 @@ export const kernels: Readonly<Record<string, Kernel>> = {
   GatherNd: ([x, places]) => tf.gatherND(x, places),
   GatherV2: ([table, indices, axis], { batch_dims }) =>
     batch_dims ? pick(table, indices) : tf.gather(table, indices, first(axis)),
-  L2Loss: ([x]) => tf.div(tf.sum(tf.square(x)), 2),
   Less: ([a, b]) => tf.less(a, b),
   Log: ([x]) => tf.log(x),
   MatMul: ([a, b], { transpose_a, transpose_b }) => product(a, b, transpose_a, transpose_b),

@@ -7,7 +7,6 @@ import {
   cast,
   gather,
   integer,
-  matMul,
   maximum,
   multiply,
   relu,
@@ -87,7 +86,8 @@ export function computeLoss(predictions: Predictions, objective: Objective): { l
   let generative = crossEntropy;
   if (objective.labelSmoothing > 0) {
     // Smoothing by e gives (1 - e)(Z - positive) + e(Z - mean logit), where Z is the log of the normalizer.
-    const products = meanOver(real, matMul(states, sum(embeddings, 0), { transposeB: true }));
+    const meanState = multiply(sum(multiply(states, real), 0), apply('Reciprocal', total(real)));
+    const products = total(multiply(meanState, sum(embeddings, 0)));
     const share = apply('Reciprocal', cast(sizeOf(embeddings, 0), 'float32'));
     const meanLogit = multiply(bias ? add(products, total(bias)) : products, share);
     generative = add(crossEntropy, multiply(subtract(meanOver(real, positive), meanLogit), objective.labelSmoothing));
