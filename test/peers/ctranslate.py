@@ -28,10 +28,18 @@ def convert(folder, out):
         norm(stack.layer_norm, side)
         for number, layer in enumerate(stack.layer):
             at = f"{side}.{number}"
-            block(layer.self_attention, f"{at}.self", *zip(layer.self_attention.linear, ["query key value", "out"], strict=True))
+            block(
+                layer.self_attention,
+                f"{at}.self",
+                *zip(layer.self_attention.linear, ["query key value", "out"], strict=True),
+            )
             block(layer.ffn, f"{at}.feed", (layer.ffn.linear_0, "in"), (layer.ffn.linear_1, "out"))
             if side == "decoder":
-                block(layer.attention, f"{at}.cross", *zip(layer.attention.linear, ["query", "key value", "out"], strict=True))
+                block(
+                    layer.attention,
+                    f"{at}.cross",
+                    *zip(layer.attention.linear, ["query", "key value", "out"], strict=True),
+                )
     for layer in (spec.encoder.embeddings[0], spec.decoder.embeddings, spec.decoder.projection):
         layer.weight = weights["embedding"]
     pieces = json.loads(Path(folder, "vocabulary.json").read_text())

@@ -19,7 +19,9 @@ class Transformer(nn.Module):
         self.embedding = nn.Embedding(shape["vocabulary"], width)
         self.encoder = nn.ModuleList(nn.TransformerEncoderLayer(width, shape["heads"], **options) for _ in layers)
         self.decoder = nn.ModuleList(nn.TransformerDecoderLayer(width, shape["heads"], **options) for _ in layers)
-        self.norms = nn.ModuleDict({side: nn.LayerNorm(width) if pre else nn.Identity() for side in ("encoder", "decoder")})
+        self.norms = nn.ModuleDict(
+            {side: nn.LayerNorm(width) if pre else nn.Identity() for side in ("encoder", "decoder")}
+        )
         # Graftline drops embeddings and block outputs only, so PyTorch is spared its other dropouts.
         self.dropout = nn.Dropout(dropout)
         for layer in [*self.encoder, *self.decoder]:
@@ -35,7 +37,11 @@ class Transformer(nn.Module):
                 for layer in range(self.shape["layers"]):
                     for number, block in enumerate(names, 1):
                         at = f"{side}.{layer}"
-                        own = {name.split(".")[3]: value.t() for name, value in weights.items() if name.startswith(f"{at}.{block}.") and name.endswith(part)}
+                        own = {
+                            name.split(".")[3]: value.t()
+                            for name, value in weights.items()
+                            if name.startswith(f"{at}.{block}.") and name.endswith(part)
+                        }
                         state[f"{at}.norm{number}.{part}"] = own["norm"]
                         if block == "feed":
                             state[f"{at}.linear1.{part}"], state[f"{at}.linear2.{part}"] = own["in"], own["out"]
@@ -84,7 +90,11 @@ class Rnn(nn.Module):
             "output.weight": weights["output.weight"],
             "output.bias": weights["output.bias"],
         }
-        for ours, theirs in [("encoder.forward", "encoder.{}_l0"), ("encoder.backward", "encoder.{}_l0_reverse"), ("decoder", "decoder.{}")]:
+        for ours, theirs in [
+            ("encoder.forward", "encoder.{}_l0"),
+            ("encoder.backward", "encoder.{}_l0_reverse"),
+            ("decoder", "decoder.{}"),
+        ]:
             inputs = [weights[f"{ours}.input.weight"], *([weights["decoder.feed"]] if ours == "decoder" else [])]
             state[theirs.format("weight_ih")] = torch.cat(inputs).t()
             state[theirs.format("weight_hh")] = weights[f"{ours}.state"].t()

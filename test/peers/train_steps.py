@@ -19,7 +19,9 @@ optimizer = torch.optim.Adam(weights.values(), lr=task["rate"], betas=(0.9, 0.98
 result = {"losses": [], "norms": []}
 for batch in map(tensors, task["batches"]):
     optimizer.zero_grad()
-    logits = torch.func.functional_call(model, model.state_from(weights), (batch["source"], batch["previous"]), strict=True)
+    logits = torch.func.functional_call(
+        model, model.state_from(weights), (batch["source"], batch["previous"]), strict=True
+    )
     loss = smoothed_loss(logits, batch["reference"])
     loss.backward()
     result.setdefault("gradients", {name: value.grad.flatten().tolist() for name, value in weights.items()})
