@@ -5,6 +5,7 @@ import type { Job } from './expand/job.js';
 import type { Selection } from './expand/selection.js';
 import { Sources } from './expand/sources.js';
 import type { Pipeline } from './read/model.js';
+import type { ParseCache } from './read/parse-cache.js';
 import { readPipeline } from './read/pipeline.js';
 import { readSite, type Site } from './read/site.js';
 
@@ -14,6 +15,7 @@ export interface Request extends Selection {
   readonly set?: readonly string[];
   /** With false, the user's files need not exist: the jobs are only to be looked at. */
   readonly needsFiles?: boolean;
+  readonly cache?: ParseCache;
 }
 
 export interface Project {
@@ -27,7 +29,7 @@ export interface Project {
 /** Throws a UsageError that lists every mistake. */
 export async function loadProject(request: Request): Promise<Project> {
   const mistakes = new Mistakes();
-  const pipeline = await readPipeline(request.file, request.set ?? [], mistakes);
+  const pipeline = await readPipeline(request.file, request.set ?? [], mistakes, request.cache);
   const site = await readSite(pipeline.file, mistakes);
   const jobs = expand(
     pipeline,

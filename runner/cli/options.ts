@@ -1,8 +1,12 @@
 /** The options that the commands on a pipeline share, and the project that they select. */
+
+import { existsSync } from 'node:fs';
 import { Mistakes } from '../errors.js';
 import { checkStageNames } from '../expand/selection.js';
 import { loadProject, type Project } from '../project.js';
+import { ParseCache } from '../read/parse-cache.js';
 import { print } from '../report/text.js';
+import { Layout } from '../store/layout.js';
 
 export interface StoreOptions {
   readonly artifacts?: string;
@@ -19,9 +23,13 @@ export interface ProjectOptions extends StoreOptions {
 export async function openProject(
   file: string,
   stages: readonly string[],
-  { plan, only, set }: ProjectOptions,
+  { plan, only, set, artifacts }: ProjectOptions,
 ): Promise<Project> {
-  const project = await loadProject({ file, stages, plans: plan, only, set });
+  const layout = new Layout(artifacts);
+  const cache = new ParseCache(layout.folder('parsed'));
+  const project = await loadProject({ file, stages, plans: plan, only, set, cache });
+  // By then the command has made the store, if it is one that does.
+  process.once('exit', () => existsSync(layout.store) && cache.save());
   print(
     project.warnings.map((warning) => `warning: ${warning}`),
     process.stderr,

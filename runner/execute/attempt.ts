@@ -18,6 +18,7 @@ import { maskSecrets, secretsOf, startingEnvironment, userEnvironment } from './
 import type { Executor } from './executor.js';
 import type { StageEvent } from './stage-job.js';
 import { ChangedSupply, faultAfterJob, isLinked } from './supplies.js';
+import type { Sweeper } from './sweeper.js';
 import { LineFollower, lastLines } from './tail.js';
 import { faultInExit, faultInOutputs, readMetrics, undeclaredFiles } from './verdict.js';
 import { type Allocation, Workspace } from './workspace.js';
@@ -34,6 +35,7 @@ export interface AttemptContext {
   readonly keyer: Keyer;
   readonly site: Site;
   readonly executor: Executor;
+  readonly sweeper: Sweeper;
   /** As the store names it. */
   readonly pipeline: string;
   readonly stop: AbortSignal;
@@ -189,7 +191,7 @@ export class Attempt {
 
   #tidy(): void {
     try {
-      remove(this.workspace.folder);
+      this.context.sweeper.discard(this.workspace.folder);
     } catch (error) {
       this.notify({ type: 'warning', message: `its folder could not be removed: ${messageOf(error)}` });
     }

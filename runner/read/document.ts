@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { codeOf, located, messageOf, type Place, shownPath, UsageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { formatSize } from '../units.js';
+import { ParseCache } from './parse-cache.js';
 import type { Node } from './tree.js';
 
 function readText(file: string): string {
@@ -17,7 +18,7 @@ const CAUSES: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8',
 };
 
-export async function readDocument(file: string, namedAt?: Place): Promise<Node> {
+export async function readDocument(file: string, cache = new ParseCache(), namedAt?: Place): Promise<Node> {
   let text: string;
   try {
     text = readText(file);
@@ -25,7 +26,6 @@ export async function readDocument(file: string, namedAt?: Place): Promise<Node>
     const cause = CAUSES[codeOf(error)] ?? messageOf(error);
     throw new UsageError(located(namedAt, `cannot read ${shownPath(file)}: ${cause}`));
   }
-  const { parseYaml } = await import('./yaml.js');
   // YAML reads each of these as one line break, so a command saved on Windows is the same command.
-  return parseYaml(text.replace(/\r\n?/g, '\n'), file);
+  return cache.parse(text.replace(/\r\n?/g, '\n'), file);
 }

@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { located, type Mistakes, type Place, shownPath } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { readDocument } from './document.js';
+import type { ParseCache } from './parse-cache.js';
 import { isName } from './references.js';
 import { entriesOf, fieldsOf, type MapEntry, type Node, type ScalarNode, scalarsOf } from './tree.js';
 
@@ -36,7 +37,11 @@ function withoutAnchorHolders(tree: Node): Node {
     : tree;
 }
 
-export async function readDeclarations(mainFile: string, mistakes: Mistakes): Promise<Declarations> {
+export async function readDeclarations(
+  mainFile: string,
+  mistakes: Mistakes,
+  cache?: ParseCache,
+): Promise<Declarations> {
   const found: Declarations = { files: [], params: new Map(), axes: new Map(), stages: new Map(), replicates: [] };
   const seen = new Set<string>();
 
@@ -50,7 +55,7 @@ export async function readDeclarations(mainFile: string, mistakes: Mistakes): Pr
     if (seen.size > LIMITS.includes) mistakes.stop(namedAt, `past the limit of ${LIMITS.includes} included files`);
     seen.add(real);
     found.files.push(file);
-    const tree = withoutAnchorHolders(await readDocument(file, namedAt));
+    const tree = withoutAnchorHolders(await readDocument(file, cache, namedAt));
     const fields = fieldsOf(tree, 'a pipeline file', PIPELINE_KEYS, mistakes);
     for (const { text, place } of scalarsOf(fields.include, '"include"', mistakes)) {
       await include(resolve(dirname(file), text), [...chain, real], place);

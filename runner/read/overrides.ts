@@ -19,7 +19,7 @@ function literal(node: Node): Literal {
 
 /** Text stays text, unless it is a number, true, false, null, or a list or map in brackets. */
 export async function readTypedValue(text: string, place: Place, allowBrackets: boolean): Promise<Literal> {
-  if (allowBrackets && /^\s*[[{]/.test(text)) return literal((await import('./yaml.js')).parseYaml(text, place));
+  if (allowBrackets && /^\s*[[{]/.test(text)) return literal((await import('./yaml.js')).parseYaml(text, place).tree);
   const isNumber = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) && Number.isFinite(Number(text));
   if (isNumber) return { kind: 'scalar', value: Number(text), text, place };
   const isWord = /^(true|false|null)$/i.test(text);

@@ -7,6 +7,7 @@ import { readDeclarations } from './includes.js';
 import type { Axis, AxisValue, Expression, Pipeline, Stage } from './model.js';
 import { dependencyOrder } from './order.js';
 import { readOverrides } from './overrides.js';
+import type { ParseCache } from './parse-cache.js';
 import { readPlans } from './plans.js';
 import { readStage } from './stage.js';
 import type { Node } from './tree.js';
@@ -62,9 +63,10 @@ export async function readPipeline(
   path: string,
   assignments: readonly string[],
   mistakes: Mistakes,
+  cache?: ParseCache,
 ): Promise<Pipeline> {
   const file = resolve(path);
-  const found = await readDeclarations(file, mistakes);
+  const found = await readDeclarations(file, mistakes, cache);
   if (found.stages.size === 0) mistakes.stop({ file, line: 1, column: 1 }, 'the file has no "stages"');
 
   const modules: ModuleCache = new Map();

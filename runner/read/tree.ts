@@ -41,7 +41,9 @@ export function fieldOf(node: Node | undefined, name: string): Node | undefined 
 export function entriesOf(node: Node | undefined, what: string, mistakes: Mistakes): readonly MapEntry[] {
   if (isEmpty(node)) return [];
   if (node.kind === 'map') return node.entries;
-  mistakes.add(node.place, `${what} must be a map of "name: value" pairs`);
+  const hint =
+    node.kind === 'scalar' && node.text.includes(':\u00a0') ? '; the space after this colon is a no-break space' : '';
+  mistakes.add(node.place, `${what} must be a map of "name: value" pairs${hint}`);
   return [];
 }
 

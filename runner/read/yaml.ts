@@ -31,16 +31,30 @@ interface Anchor {
   readonly height: number;
 }
 
+export interface Parsed {
+  readonly tree: Node;
+  /** How many values it has, with every alias written out. */
+  readonly values: number;
+  /** It has no anchor or merge key, by which one part could change the meaning of another. */
+  readonly isSelfContained: boolean;
+}
+
 class TreeBuilder {
   readonly #anchors = new Map<string, Anchor>();
   /** How many values there would be with every alias written out. */
   #size = 0;
   #deepest = 0;
+  #hasMerged = false;
 
   constructor(
     readonly placeAt: (offset: number) => Place,
     readonly mistakes: Mistakes,
   ) {}
+
+  parse(source: unknown): Parsed {
+    const tree = this.build(source, 0, this.placeAt(0));
+    return { tree, values: this.#size, isSelfContained: this.#anchors.size === 0 && !this.#hasMerged };
+  }
 
   build(source: unknown, depth: number, around: Place): Node {
     const { range, anchor } = (source ?? {}) as { range?: number[]; anchor?: string };
@@ -105,6 +119,7 @@ class TreeBuilder {
   }
 
   #merge(value: Node, entries: Map<string, MapEntry>): void {
+    this.#hasMerged = true;
     for (const source of value.kind === 'list' ? value.items : [value]) {
       if (source.kind !== 'map') this.mistakes.add(source.place, '"<<" takes a map or a list of maps');
       else for (const entry of source.entries) if (!entries.has(entry.key.text)) entries.set(entry.key.text, entry);
@@ -113,7 +128,7 @@ class TreeBuilder {
 }
 
 /** Throws if the text is no valid YAML. With a place instead of a file, every value is said to lie there. */
-export function parseYaml(text: string, origin: string | Place): Node {
+export function parseYaml(text: string, origin: string | Place): Parsed {
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): Place => {
     if (typeof origin !== 'string') return origin;
@@ -127,7 +142,7 @@ export function parseYaml(text: string, origin: string | Place): Node {
   const unknownTags = document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED');
   for (const error of [...document.errors, ...unknownTags]) mistakes.add(placeAt(error.pos[0]), explain(error));
   mistakes.throwIfAny();
-  const tree = new TreeBuilder(placeAt, mistakes).build(document.contents, 0, placeAt(0));
+  const parsed = new TreeBuilder(placeAt, mistakes).parse(document.contents);
   mistakes.throwIfAny();
-  return tree;
+  return parsed;
 }

@@ -75,22 +75,24 @@ async function schedule(
   machine: Machine,
   options: RunOptions,
 ): Promise<boolean> {
-  const [{ Scheduler }, { ReadyQueue }, { LocalExecutor }] = await Promise.all([
+  const [{ Scheduler }, { ReadyQueue }, { LocalExecutor }, { Sweeper }] = await Promise.all([
     import('./scheduler.js'),
     import('./queue.js'),
     import('../execute/local.js'),
+    import('../execute/sweeper.js'),
   ]);
   const { keyer, ledger, project } = surveyor;
   const { stop, kill } = options.interruption();
   setMaxListeners(0, stop, kill);
   const executor = new LocalExecutor(project.site.grace);
-  const context = { keyer, site: project.site, executor, pipeline: ledger.pipeline, stop, kill };
+  const sweeper = new Sweeper(surveyor.store.layout.folder('trash'));
+  const context = { keyer, site: project.site, executor, sweeper, pipeline: ledger.pipeline, stop, kill };
   const queue = new ReadyQueue(new Capacity(machine, options.jobs), longestPaths(survey));
   const scheduler = new Scheduler(
     { surveyor, queue, context, keepGoing: options.keepGoing, emit: options.emit },
     outcomes,
   );
-  await scheduler.run().finally(() => executor.close());
+  await scheduler.run().finally(() => Promise.all([executor.close(), sweeper.close()]));
   if (!stop.aborted) await scheduler.reportEdits();
   return stop.aborted;
 }

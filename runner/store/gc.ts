@@ -71,7 +71,8 @@ export class Collector {
       );
     }
     for (const name of namesIn(layout.folder('results'))) this.#unlessClaimed(name, () => this.#dropUnpublished(name));
-    if (this.isReal) for (const path of [`${layout.database}.damaged`, layout.folder('trash')]) remove(path);
+    if (this.isReal)
+      for (const path of [`${layout.database}.damaged`, layout.folder('trash'), layout.folder('parsed')]) remove(path);
     this.#dropObjects(held);
     if (this.isReal) {
       claims.sweep();

@@ -27,7 +27,7 @@ export class Layout {
     return `${this.store}/cache.db`;
   }
 
-  folder(name: 'objects' | 'results' | 'work' | 'claims' | 'live' | 'trash'): string {
+  folder(name: 'objects' | 'results' | 'work' | 'claims' | 'live' | 'trash' | 'parsed'): string {
     return `${this.store}/${name}`;
   }
 
