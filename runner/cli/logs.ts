@@ -19,6 +19,8 @@ import { openProjectAround, type ProjectOptions } from './options.js';
 interface Log {
   readonly name: string;
   readonly key: string;
+  /** Its result is meant, and not a forced attempt that failed since. */
+  readonly isFinished: boolean;
 }
 
 /** With `--set` or `--plan` the jobs are keyed afresh. Otherwise the last attempts are meant, whatever has changed since. */
@@ -28,11 +30,11 @@ async function logFinder(store: Store, file: string, stage: string, options: Pro
   checkStageNames(pipeline, [stage], mistakes);
   const only = readOnly(pipeline, options.only ?? [], mistakes);
   mistakes.throwIfAny();
-  const toLog = (slot: Slot, key: string | undefined): Log[] => {
+  const toLog = (slot: Slot, key: string | undefined, isFinished = false): Log[] => {
     const isChosen = [...only].every(
       ([axis, labels]) => !(axis in slot.variant) || labels.includes(slot.variant[axis]),
     );
-    return key && slot.stage === stage && isChosen ? [{ name: jobName(stage, slot.variant), key }] : [];
+    return key && slot.stage === stage && isChosen ? [{ name: jobName(stage, slot.variant), key, isFinished }] : [];
   };
   if (options.set || options.plan) {
     const survey = await new Surveyor(await openProjectAround(file, [stage], options), store).survey();
@@ -43,14 +45,16 @@ async function logFinder(store: Store, file: string, stage: string, options: Pro
       .ledgerOf(resolve(file))
       .entries()
       .filter((entry) => entry.stage === stage);
-    return entries.flatMap((entry) => toLog(entry, entry.attempt ?? store.results.byId(entry.result ?? '')?.key));
+    return entries.flatMap((entry) =>
+      toLog(entry, entry.attempt ?? store.results.byId(entry.result ?? '')?.key, !entry.attempt),
+    );
   };
 }
 
 /** A job's log moves from its folder to its result, so it is looked for each time. */
-function pathOf({ layout, results }: Store, key: string): string | undefined {
+function pathOf({ layout, results }: Store, { key, isFinished }: Log): string | undefined {
   const live = `${layout.work(key)}/${JOB_FILES.log}`;
-  if (existsSync(live)) return live;
+  if (!isFinished && existsSync(live)) return live;
   const result = results.current(key);
   return result && `${layout.result(result)}.log`;
 }
@@ -68,8 +72,9 @@ export async function logs(
       const found = find();
       // Asked before reading, so that the last words of a job that ends now are not missed.
       const isRunning = found.some(({ key }) => store.claims.holder(shortKey(key)));
-      for (const { name, key } of found) {
-        const path = pathOf(store, key);
+      for (const log of found) {
+        const { name, key } = log;
+        const path = pathOf(store, log);
         while (path) {
           const id = `${name} ${key}`;
           const bytes = readFrom(path, offsets.get(id) ?? 0);

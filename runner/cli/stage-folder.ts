@@ -1,5 +1,5 @@
 /** The output folder of `graftline stage`. Outputs appear there whole or not at all. */
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { canonicalJson, sha256 } from '../digest.js';
 import { shownPath, UsageError } from '../errors.js';
@@ -56,7 +56,9 @@ export class StageFolder {
     const call = sha256(canonicalJson([name, version, shared ?? {}, settings, inputs, paths.map(stampsOf)]));
     this.checkpoint = join(folder, `.graftline-checkpoint-${call.slice(0, 16)}`);
     mkdirSync(this.checkpoint, { recursive: true });
-    this.#drafts = mkdtempSync(join(folder, '.graftline-partial-'));
+    // The same name each time, so that what a killed call left is cleared by the next.
+    this.#drafts = join(folder, `.graftline-partial-${call.slice(0, 16)}`);
+    remove(this.#drafts);
     for (const [output, { kind }] of Object.entries(outputs)) {
       this.drafts[output] = join(this.#drafts, fileNameOf(outputs, output));
       mkdirSync(kind === 'folder' ? this.drafts[output] : dirname(this.drafts[output]), { recursive: true });

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { formatDuration } from '../units.js';
 import { BASH } from './environment.js';
 import type { Ending, Executor, Launch } from './executor.js';
-import { type Family, killFamily, membersOf, readsFromPipe, signalAll } from './processes.js';
+import { type Family, killFamily, membersOf, processInfo, readsFromPipe, signalAll } from './processes.js';
 import { JOB_FILES } from './wrapper.js';
 
 const REAPER = fileURLToPath(new URL('./reap.js', import.meta.url));
@@ -86,20 +86,23 @@ export class LocalExecutor implements Executor {
 
   /** Bash does not wait for `> >(gzip > "$out")`. What reads a pipe may finish; all else is ended at once. */
   async #endStragglers(family: Family, stop: AbortSignal): Promise<Ending> {
-    const left = membersOf(family);
-    if (left.length === 0) return {};
-    const background = left.filter((pid) => !readsFromPipe(pid));
+    if (membersOf(family).length === 0) return {};
     const deadline = Date.now() + this.grace * 1000;
-    let members = left;
-    while (background.length === 0 && members.length > 0 && Date.now() < deadline && !stop.aborted) {
-      await sleep(10);
-      members = membersOf(family);
+    let warning: string | undefined;
+    while (Date.now() < deadline && !stop.aborted) {
+      // The first wait also lets those go that were about to.
+      await sleep(20);
+      const members = membersOf(family);
+      if (members.length === 0) return { warning };
+      const background = members.filter((pid) => !readsFromPipe(pid, members) && processInfo(pid));
+      if (background.length > 0) warning = 'it left processes running in the background, which were ended';
+      signalAll(background, 'SIGKILL');
     }
-    if (members.length === 0) return {};
     await killFamily(family);
-    if (background.length > 0) return { warning: 'it left processes running in the background, which were ended' };
     return {
-      failure: 'it ended while a process of its own was still reading from a pipe; end the command with "wait"',
+      failure: stop.aborted
+        ? 'interrupted'
+        : 'it ended while a process of its own was still reading from a pipe; end the command with "wait"',
     };
   }
 

@@ -27,16 +27,16 @@ function attempt<T>(action: () => T): T | undefined {
 }
 
 /** Undefined for a process that is gone, or is a zombie. */
-export function processInfo(pid: number): { session: number; start: string } | undefined {
-  if (!HAS_PROC) return attempt(() => process.kill(pid, 0)) ? { session: pid, start: '0' } : undefined;
+export function processInfo(pid: number): { parent: number; session: number; start: string } | undefined {
+  if (!HAS_PROC) return attempt(() => process.kill(pid, 0)) ? { parent: 0, session: pid, start: '0' } : undefined;
   const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  // proc(5): after the name in brackets come state (3), ppid, pgrp, session (6), and later starttime (22).
+  // proc(5): after the name in brackets come state (3), ppid (4), pgrp, session (6), and later starttime (22).
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!fields) return undefined;
   // The first thread may be a zombie while others (num_threads, 20) are still at work.
   return /[ZX]/.test(fields[0]) && Number(fields[17]) <= 1
     ? undefined
-    : { session: Number(fields[3]), start: fields[19] };
+    : { parent: Number(fields[1]), session: Number(fields[3]), start: fields[19] };
 }
 
 /** Process ids, or without /proc the negative id of the group. */
@@ -61,8 +61,11 @@ export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void
   for (const pid of pids) attempt(() => process.kill(pid, signal));
 }
 
-export function readsFromPipe(pid: number): boolean {
-  return attempt(() => readlinkSync(`/proc/${pid}/fd/0`))?.startsWith('pipe:') ?? false;
+/** Whether it, or a member that started it, has a pipe as its input. */
+export function readsFromPipe(pid: number, members: readonly number[]): boolean {
+  if (attempt(() => readlinkSync(`/proc/${pid}/fd/0`))?.startsWith('pipe:')) return true;
+  const parent = processInfo(pid)?.parent;
+  return parent !== undefined && members.includes(parent) && readsFromPipe(parent, members);
 }
 
 /** Resolves when none of the family is left, and rejects if some cannot be killed. */

@@ -10,7 +10,9 @@ export function isFullDisk(error: unknown): boolean {
 
 export function freeBytes(folder: string): number {
   const { bavail, bfree, bsize, blocks } = statfsSync(folder);
-  return blocks === 0 ? Number.POSITIVE_INFINITY : (process.getuid?.() === 0 ? bfree : bavail) * bsize;
+  if (blocks === 0) return Number.POSITIVE_INFINITY;
+  // Root may use the reserved blocks too, but for the last 16 MB or so, which ext4 keeps for itself.
+  return Math.max(bavail * bsize, process.getuid?.() === 0 ? bfree * bsize - 32 * 1024 * 1024 : 0);
 }
 
 export function hasNoRoom(folder: string): boolean {

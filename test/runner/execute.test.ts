@@ -73,7 +73,7 @@ test('processes left behind are ended before outputs are hashed, but a pipe is w
     {
       background:
         'echo whole > o; (sleep 100; echo late >> o) & echo $! >> "$T/pids"; setsid sleep 100 & echo $! >> "$T/pids"; timeout 100 sleep 100 & echo $! >> "$T/pids"',
-      pipe: 'seq 3 > >(sleep 0.2; gzip > o)',
+      pipe: 'sleep 100 & seq 3 > >(cat > all; sleep 0.2 < all; gzip < all > o)',
     },
     '<<: *steered, ',
   );
