@@ -1,0 +1,28 @@
+/** What the groups of commands share: how one is declared, and the options that many take. */
+import { type Command, InvalidArgumentError } from 'commander';
+
+export interface Registry {
+  command(usage: string, description: string): Command;
+  /** An action whose work is loaded only when it is called, and gives the exit code. */
+  lazily<Arguments extends unknown[]>(
+    load: () => Promise<(...args: Arguments) => Promise<number>>,
+  ): (...args: unknown[]) => Promise<void>;
+}
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}
+
+export function onStore(command: Command): Command {
+  return command.option('--artifacts <dir>', 'where results lie (default: $GRAFTLINE_ARTIFACTS, or ./artifacts)');
+}
+
+export function onPipeline(command: Command): Command {
+  return onStore(command)
+    .option('--plan <name>', 'only this plan of the file; may be repeated', collect)
+    .option('--only <axis=value>', 'only these values of an axis, such as seed=1 or seed=1,2; may be repeated', collect)
+    .option('--set <param=value>', "override one of the file's params; may be repeated", collect);
+}

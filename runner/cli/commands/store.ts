@@ -1,0 +1,22 @@
+/** The commands that look after the store. */
+import { collect, onStore, positive, type Registry } from './common.js';
+
+export function addStoreCommands({ command, lazily }: Registry): void {
+  onStore(command('history [file]', 'list past runs, of one pipeline or of all'))
+    .option('--limit <count>', 'how many', positive, 20)
+    .option('--run <number>', 'one run, with each job that was not cached and why', positive)
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('../history.js')).history));
+
+  onStore(command('gc', "free space, keeping every known pipeline's latest results and all that is live"))
+    .option('-y, --yes', 'really remove; without it, only show what would go')
+    .option('--keep-recent <time>', 'also keep what was used within this time, such as 7d')
+    .option(
+      '--evict <stage>',
+      "drop this stage's outputs too; what follows from them stays cached; may be repeated",
+      collect,
+    )
+    .option('--forget <file>', "stop keeping this pipeline's results; may be repeated", collect)
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('../gc.js')).gc));
+}
