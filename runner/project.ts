@@ -1,5 +1,5 @@
 /** The first half of every command: from a file and what was asked of it to jobs, with all mistakes reported. */
-import { Mistakes } from './errors.js';
+import { Mistakes, shownPath } from './errors.js';
 import { expand } from './expand/expand.js';
 import type { Job } from './expand/job.js';
 import type { Selection } from './expand/selection.js';
@@ -7,7 +7,9 @@ import { Sources } from './expand/sources.js';
 import type { Pipeline } from './read/model.js';
 import type { ParseCache } from './read/parse-cache.js';
 import { readPipeline } from './read/pipeline.js';
+import { RESTORED_FOLDER } from './read/restored.js';
 import { readSite, type Site } from './read/site.js';
+import { listed } from './words.js';
 
 export interface Request extends Selection {
   readonly file: string;
@@ -40,5 +42,9 @@ export async function loadProject(request: Request): Promise<Project> {
   mistakes.throwIfAny();
   if (jobs.length === 0)
     mistakes.stop(undefined, 'nothing to run: for the chosen values, a "by" on the way has no case');
+  const { restored, written, home } = pipeline.paths;
+  const moved = restored ? written.filter(({ isMoved }) => isMoved).map(({ text }) => text) : [];
+  if (moved.length > 0)
+    mistakes.warn(undefined, `the copies in ${shownPath(`${home}/${RESTORED_FOLDER}`)} stand for ${listed(moved, 3)}`);
   return { pipeline, site, jobs, warnings: [...mistakes.warnings] };
 }

@@ -1,6 +1,7 @@
 /** `graftline run` */
 import { constants } from 'node:os';
 import { shownPath, UsageError } from '../errors.js';
+import type { Project } from '../project.js';
 import { faultInExecutor } from '../read/site.js';
 import { jobJson } from '../report/json.js';
 import { scoreLines } from '../report/scores.js';
@@ -8,11 +9,12 @@ import { print, printJson } from '../report/text.js';
 import type { Reporter } from '../schedule/events.js';
 import { type RunSummary, runProject } from '../schedule/run.js';
 import { Layout } from '../store/layout.js';
+import type { Objects } from '../store/objects.js';
 import { withStore } from '../store/store.js';
 import { formatDuration } from '../units.js';
 import { forcedStages, openProject, type ProjectOptions } from './options.js';
 
-interface Options extends ProjectOptions {
+export interface RunOptions extends ProjectOptions {
   readonly jobs?: number;
   readonly keepGoing?: boolean;
   readonly executor?: string;
@@ -65,10 +67,13 @@ function closingLine({ outcomes, folder, end }: RunSummary): string {
   return `${counts.join(', ')} in ${formatDuration(process.uptime())}. ${last}`;
 }
 
-export async function run(file: string, stages: string[], options: Options): Promise<number> {
+/** Runs the jobs with their progress shown, and hears Ctrl-C. It prints no results. */
+export async function runOpened(
+  project: Project,
+  options: RunOptions,
+): Promise<{ summary: RunSummary; objects: Objects; exitCode: number }> {
   const fault = options.executor && faultInExecutor(options.executor);
   if (fault) throw new UsageError(fault);
-  const project = await openProject(file, stages, options);
   const forced = forcedStages(project, options);
   const reporter = await chooseReporter();
   const interruption = new Interruption(reporter);
@@ -83,7 +88,13 @@ export async function run(file: string, stages: string[], options: Options): Pro
       emit: (event) => reporter.report(event),
     }),
   })).finally(() => reporter.close());
+  const exitCode = { succeeded: 0, detached: 0, failed: 1, interrupted: interruption.exitCode }[summary.end];
+  return { summary, objects, exitCode };
+}
 
+export async function run(file: string, stages: string[], options: RunOptions): Promise<number> {
+  const project = await openProject(file, stages, options);
+  const { summary, objects, exitCode } = await runOpened(project, options);
   const outcomes = [...summary.outcomes];
   if (options.json) printJson({ jobs: outcomes.map(([job, outcome]) => jobJson(job, outcome, objects)) });
   else {
@@ -91,5 +102,5 @@ export async function run(file: string, stages: string[], options: Options): Pro
     print(scoreLines(metrics, [...project.pipeline.axes.keys()]));
   }
   print([closingLine(summary)], process.stderr);
-  return { succeeded: 0, failed: 1, interrupted: interruption.exitCode }[summary.end];
+  return exitCode;
 }

@@ -4,6 +4,7 @@ import type { Mistakes, Place } from '../errors.js';
 import { searchPath } from '../execute/environment.js';
 import { LIMITS } from '../limits.js';
 import { fileNameOf, type Pipeline, type Section } from '../read/model.js';
+import { pathFrom } from '../read/paths.js';
 import { QUANTITIES } from '../read/site.js';
 import { faultInKey } from '../read/stage.js';
 import { isWithin } from '../read/work.js';
@@ -11,7 +12,7 @@ import type { InputSpec, Json } from '../stage.js';
 import type { Input, Job, OutputInput, Resources, SingleInput, SourceInput } from './job.js';
 import { outsidePathsIn, withoutComments } from './outside.js';
 import { checkSettings, textOf } from './settings.js';
-import { isProgram, pathOf, type Sources } from './sources.js';
+import { isProgram, type Sources } from './sources.js';
 import { type Cell, isNull, itemsIn, leavesOf, type OutputValue, type ScalarValue, type Value } from './values.js';
 
 type Fields = ReadonlyMap<string, Value>;
@@ -166,7 +167,11 @@ export class JobBuilder {
 
   #single(name: string, value: Value, kind: InputSpec['kind']): SingleInput | undefined {
     if (value.kind === 'output') return this.#output(value, kind);
-    if (value.kind === 'scalar' && value.text !== '') return this.sources.source(pathOf(value), kind, value.place);
+    if (value.kind === 'scalar' && value.text !== '') {
+      const { paths } = this.pipeline;
+      const path = paths.resolve(value.text, value.origin ?? value.place);
+      return this.sources.source(path, kind, value.place, paths.leftOutAt(path));
+    }
     if (value.kind !== 'broken') this.mistakes.add(value.place, `the input "${name}" must be a path or $STAGE.OUTPUT`);
     return undefined;
   }
@@ -207,7 +212,9 @@ export class JobBuilder {
     const programs: string[] = [];
     const texts: { text: string; place: Place }[] = values.flatMap(leavesOf).filter((leaf) => leaf.kind === 'scalar');
     if (work.kind === 'command') texts.push({ text: withoutComments(work.script), place: work.place });
-    const untracked = this.#texts(sections.untracked, 'untracked').map(pathOf);
+    const untracked = this.#texts(sections.untracked, 'untracked').map(({ text, origin, place }) =>
+      pathFrom(text, origin ?? place),
+    );
     for (const { text, place } of texts) {
       for (const path of outsidePathsIn(text, (candidate) => this.sources.stat(candidate) !== undefined)) {
         if (untracked.some((folder) => isWithin(path, folder))) continue;

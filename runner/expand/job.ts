@@ -2,6 +2,7 @@
 import type { Place } from '../errors.js';
 import type { Stage } from '../read/model.js';
 import type { Json } from '../stage.js';
+import type { Content } from '../store/content.js';
 
 /** The label of each axis that reaches a job, in the order of the file. */
 export type Variant = Readonly<Record<string, string>>;
@@ -11,6 +12,8 @@ export interface SourceInput {
   readonly kind: 'source';
   readonly path: string;
   readonly place: Place;
+  /** What it held, when nothing is there because an archive left it out. That serves keys, but no job can run on it. */
+  readonly leftOut?: Content;
 }
 
 export interface OutputInput {

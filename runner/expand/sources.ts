@@ -1,10 +1,11 @@
 /** The user's own files: where a written path leads, and whether anything is there. */
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, normalize, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
 import { type Mistakes, type Place, shownPath } from '../errors.js';
+import { RESTORED_FOLDER } from '../read/restored.js';
 import type { InputSpec } from '../stage.js';
+import type { Content } from '../store/content.js';
 import { closest } from '../words.js';
 import type { SourceInput } from './job.js';
 import type { ScalarValue } from './values.js';
@@ -20,12 +21,6 @@ export function statOf(path: string): Stats | undefined {
 export function isProgram(path: string): boolean {
   const stats = statOf(path);
   return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
-}
-
-/** Relative to the file where the path was written, or to the working directory if it was typed there. */
-export function pathOf({ text, origin, place }: ScalarValue): string {
-  const { file, line } = origin ?? place;
-  return text.startsWith('~/') ? join(homedir(), text.slice(2)) : resolve(line === 0 ? '.' : dirname(file), text);
 }
 
 /** Why the path cannot be an input of that kind, if it cannot. */
@@ -50,7 +45,8 @@ export class Sources {
     return this.#stats.get(path);
   }
 
-  source(path: string, kind: InputSpec['kind'], place: Place): SourceInput {
+  source(path: string, kind: InputSpec['kind'], place: Place, leftOut?: Content): SourceInput {
+    if (leftOut && !this.stat(path)) return { kind: 'source', path, place, leftOut };
     const fault = faultInSource(path, this.stat(path), kind);
     if (fault) this.mistakes.add(place, fault);
     return { kind: 'source', path, place };
@@ -71,7 +67,8 @@ export class Sources {
   #glob(pattern: string, cwd: string): string[] {
     const { globSync } = createRequire(import.meta.url)('tinyglobby') as typeof import('tinyglobby');
     const id = `${cwd}\0${pattern}`;
-    const names = this.#globs.get(id) ?? globSync(pattern, { cwd, ignore: ['**/__pycache__'] });
+    const names =
+      this.#globs.get(id) ?? globSync(pattern, { cwd, ignore: ['**/__pycache__', `**/${RESTORED_FOLDER}`] });
     this.#globs.set(id, names);
     return names;
   }

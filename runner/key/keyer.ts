@@ -5,6 +5,7 @@ import { canonicalJson } from '../digest.js';
 import { codeOf, located, messageOf, shownPath, UsageError } from '../errors.js';
 import { type Job, nameOf, type OutputInput, type SingleInput, type SourceInput } from '../expand/job.js';
 import { fileNameOf, type Stage } from '../read/model.js';
+import { RESTORED_FOLDER } from '../read/restored.js';
 import type { Site } from '../read/site.js';
 import { isWithin } from '../read/work.js';
 import { type Content, contentOfText, fingerprint, isFolder, partOf, pathIn } from '../store/content.js';
@@ -67,7 +68,7 @@ function outputsOf({ outputs }: Stage): KeyParts['outputs'] {
 }
 
 export class Keyer {
-  readonly #tools: Tools;
+  readonly tools: Tools;
   /** Each of the user's files is looked at once in a run, however many jobs read it. */
   readonly #scans = new Map<string, { source: SourceInput; isCode: boolean; scan: Scan }>();
 
@@ -76,7 +77,7 @@ export class Keyer {
     site: Site,
     readonly pipelineFile: string,
   ) {
-    this.#tools = new Tools(site, store.hasher);
+    this.tools = new Tools(site, store.hasher);
   }
 
   async key(job: Job, resultOf: (parent: Job) => Result | undefined): Promise<Keyed> {
@@ -125,8 +126,8 @@ export class Keyer {
       files: Object.fromEntries(fileParts),
       outputs: outputsOf(job.stage),
       env: job.env,
-      programs: await this.#tools.programs(job),
-      tools: await this.#tools.probes(job),
+      programs: await this.tools.programs(job),
+      tools: await this.tools.probes(job),
       gpus: job.stage.work.kind === 'command' ? (job.resources.gpus ?? 0) : 0,
     };
     return { key: isComplete ? keyOf(parts) : undefined, parts, inputs, files };
@@ -137,20 +138,21 @@ export class Keyer {
     const { artifacts } = this.store.layout;
     const isArtifacts = (inner: string): boolean =>
       inner.endsWith(basename(artifacts)) && realpathSync(inner) === artifacts;
-    return this.store.hasher.scan(path, (inner) => isArtifacts(inner) || (isCode && LITTER.has(basename(inner))));
+    const isSkipped = (name: string): boolean => name === RESTORED_FOLDER || (isCode && LITTER.has(name));
+    return this.store.hasher.scan(path, (inner) => isArtifacts(inner) || isSkipped(basename(inner)));
   }
 
   async #source(name: string, source: SourceInput, isCode: boolean): Promise<Supply> {
-    const { path, place } = source;
+    const { path, place, leftOut } = source;
     const id = `${isCode} ${path}`;
-    let scan = this.#scans.get(id)?.scan;
+    let scan = leftOut ? { content: leftOut, stamp: '' } : this.#scans.get(id)?.scan;
     try {
       scan ??= await this.scan(path, isCode);
     } catch (error) {
       if (codeOf(error).startsWith('SQLITE')) throw error;
       throw new UsageError(located(place, `cannot read ${shownPath(path)}: ${messageOf(error)}`));
     }
-    this.#scans.set(id, { source, isCode, scan });
+    if (!leftOut) this.#scans.set(id, { source, isCode, scan });
     const { content, stamp } = scan;
     const extension = isCode ? '' : extensionOf(path, content);
     return { name, extension, content, shown: shownPath(path), from: { kind: 'source', path, stamp } };

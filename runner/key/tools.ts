@@ -8,6 +8,7 @@ import { BASH, fixedVariables, maskSecrets, secretsOf, startingEnvironment } fro
 import { exportLines, preludeLines, quote } from '../execute/wrapper.js';
 import type { Job } from '../expand/job.js';
 import { withoutComments } from '../expand/outside.js';
+import type { Stage } from '../read/model.js';
 import type { Site } from '../read/site.js';
 import { fingerprint } from '../store/content.js';
 import type { Hasher } from '../store/hasher.js';
@@ -16,18 +17,32 @@ import { ProgramFinder, wordsIn } from './programs.js';
 
 const PROBE_TIMEOUT_MS = 300_000;
 
+/** As much of a job as its programs and probes depend on. A compute node knows no more of it. */
+export interface ToolUser extends Pick<Job, 'env' | 'settings' | 'tools' | 'programs'> {
+  readonly stage: Pick<Stage, 'place' | 'secrets'> & {
+    readonly work: { readonly kind: 'command'; readonly script: string } | { readonly kind: 'built-in' | 'module' };
+  };
+}
+
 export class Tools {
+  /** What each probe printed, by its digest. */
+  readonly printed = new Map<string, string>();
   readonly #probes = new Map<string, Promise<string[]>>();
   readonly #finders = new Map<string, ProgramFinder>();
   readonly #path = startingEnvironment().PATH;
 
   constructor(
     readonly site: Site,
-    readonly hasher: Hasher,
+    readonly hasher: Pick<Hasher, 'scan'>,
   ) {}
 
   /** Runs a probe as a job would run, but in the pipeline's folder. Gives its two output streams. */
-  async #run(probe: string, cwd: string, { env, stage }: Pick<Job, 'env' | 'stage'>, what: string): Promise<string[]> {
+  async #run(
+    probe: string,
+    cwd: string,
+    { env, stage }: Pick<ToolUser, 'env' | 'stage'>,
+    what: string,
+  ): Promise<string[]> {
     const { execa } = await import('execa');
     const home = mkdtempSync(join(tmpdir(), 'graftline-probe-'));
     const secrets = secretsOf(stage.secrets);
@@ -61,7 +76,7 @@ export class Tools {
     return output;
   }
 
-  async probes(job: Job): Promise<Record<string, string>> {
+  async probes(job: ToolUser): Promise<Record<string, string>> {
     const digests: Record<string, string> = {};
     const { place, secrets } = job.stage;
     const cwd = dirname(place.file);
@@ -71,11 +86,12 @@ export class Tools {
         this.#run(probe, cwd, job, located(place, `the probe "${probe}"`)),
       );
       digests[probe] = sha256(JSON.stringify(output));
+      this.printed.set(digests[probe], output.filter(Boolean).join('\n'));
     }
     return digests;
   }
 
-  async #pathOf({ env, stage }: Job): Promise<string> {
+  async #pathOf({ env, stage }: ToolUser): Promise<string> {
     if (env.PATH !== undefined || !this.site.prelude) return env.PATH ?? this.#path;
     const what = `the prelude in ${shownPath(this.site.file ?? '')}`;
     const [path] = await this.#once([], () =>
@@ -88,7 +104,7 @@ export class Tools {
     return fingerprint((await this.hasher.scan(program)).content);
   }
 
-  async programs(job: Job): Promise<Record<string, string>> {
+  async programs(job: ToolUser): Promise<Record<string, string>> {
     const programs: Record<string, string> = {};
     for (const program of job.programs) programs[program] = await this.#fingerprint(program);
     if (job.stage.work.kind !== 'command') return programs;

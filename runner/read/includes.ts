@@ -1,10 +1,10 @@
 /** Gathers the declarations of a pipeline file and of all that it includes. */
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import { located, type Mistakes, type Place, shownPath } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { readDocument } from './document.js';
 import type { ParseCache } from './parse-cache.js';
+import type { Paths } from './paths.js';
 import { isName } from './references.js';
 import { entriesOf, fieldsOf, type MapEntry, type Node, type ScalarNode, scalarsOf } from './tree.js';
 
@@ -39,6 +39,7 @@ function withoutAnchorHolders(tree: Node): Node {
 
 export async function readDeclarations(
   mainFile: string,
+  paths: Paths,
   mistakes: Mistakes,
   cache?: ParseCache,
 ): Promise<Declarations> {
@@ -58,7 +59,7 @@ export async function readDeclarations(
     const tree = withoutAnchorHolders(await readDocument(file, cache, namedAt));
     const fields = fieldsOf(tree, 'a pipeline file', PIPELINE_KEYS, mistakes);
     for (const { text, place } of scalarsOf(fields.include, '"include"', mistakes)) {
-      await include(resolve(dirname(file), text), [...chain, real], place);
+      await include(paths.resolve(text, place), [...chain, real], place);
     }
     // What a file says itself comes after what it includes, and so overrides it.
     for (const entry of namedEntries(fields.params, 'params', mistakes)) found.params.set(entry.key.text, entry);

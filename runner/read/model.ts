@@ -1,6 +1,8 @@
 /** A pipeline file once it has been read and checked. */
 import type { Place } from '../errors.js';
 import type { Outputs, StageDefinition } from '../stage.js';
+import type { Paths } from './paths.js';
+import type { Assignment } from './restored.js';
 import type { ScalarNode } from './tree.js';
 
 /** `$params.name.field` or `$axes.name.field`. */
@@ -73,6 +75,8 @@ export interface StageModule {
   readonly bundle: string;
   /** The digest of each local file and the version of each package. */
   readonly identity: Readonly<Record<string, string>>;
+  /** Local imports that are not found where they are written, but through a link or by a package's name. */
+  readonly detours: readonly string[];
 }
 
 export type Work =
@@ -107,7 +111,10 @@ export interface Pipeline {
   readonly file: string;
   /** This file and all that it includes. */
   readonly files: readonly string[];
+  readonly paths: Paths;
   readonly params: ReadonlyMap<string, Expression>;
+  /** The overrides that are in force. */
+  readonly set: readonly Assignment[];
   readonly axes: ReadonlyMap<string, Axis>;
   readonly replicates: readonly string[];
   /** Each after all that it reads. A stage with a mistake that hides its meaning is left out. */

@@ -2,11 +2,11 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, extname, join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { type BuildFailure, build, type Loader, type Plugin } from 'esbuild';
+import { type BuildFailure, build, type Loader, type Metafile, type Plugin } from 'esbuild';
 import { sha256 } from '../digest.js';
 import { located, messageOf } from '../errors.js';
 import { definitionIn } from './exported.js';
-import type { Work } from './model.js';
+import type { StageModule, Work } from './model.js';
 import { packageVersions } from './packages.js';
 
 const STAGE_INTERFACE = fileURLToPath(new URL('../stage.js', import.meta.url));
@@ -45,7 +45,18 @@ function withUrls(bundle: string, paths: Iterable<string>): string {
   return text;
 }
 
-async function bundleModule(entry: string): Promise<{ bundle: string; identity: Record<string, string> }> {
+function detoursIn({ inputs }: Metafile): string[] {
+  const stem = (path: string): string => path.replace(/\.[cm]?[jt]s$|\/$/, '');
+  return Object.entries(inputs).flatMap(([importer, { imports }]) =>
+    imports.flatMap(({ path, external, original = 'graftline' }) => {
+      const isDirect =
+        original.startsWith('.') && join('/', path).startsWith(stem(join('/', importer, '..', original)));
+      return external || original === 'graftline' || isDirect ? [] : [original];
+    }),
+  );
+}
+
+async function bundleModule(entry: string): Promise<Omit<StageModule, 'path'>> {
   const files: Record<string, string> = {};
   const packages = new Set<string>();
   const { outputFiles, metafile } = await build({
@@ -76,18 +87,18 @@ async function bundleModule(entry: string): Promise<{ bundle: string; identity: 
   const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
   const imported = imports.filter(({ path, kind }) => path.startsWith('/') && kind !== 'require-call');
   const bundle = withUrls(outputFiles[0].text, new Set(imported.map(({ path }) => path)));
-  return { bundle, identity: { ...files, ...packageVersions(packages) } };
+  return { bundle, identity: { ...files, ...packageVersions(packages) }, detours: detoursIn(metafile) };
 }
 
 export async function loadModule(path: string): Promise<Work> {
   if (!existsSync(path)) throw new Error('there is no such file');
-  const { bundle, identity } = await bundleModule(realpathSync(path));
-  const url = `data:text/javascript;base64,${Buffer.from(bundle).toString('base64')}`;
+  const module = { path, ...(await bundleModule(realpathSync(path))) };
+  const url = `data:text/javascript;base64,${Buffer.from(module.bundle).toString('base64')}`;
   // What the module prints while it loads must not end up in the output of --json.
   const { write } = process.stdout;
   process.stdout.write = process.stderr.write.bind(process.stderr);
   try {
-    return { kind: 'module', definition: definitionIn(await import(url)), module: { path, bundle, identity } };
+    return { kind: 'module', definition: definitionIn(await import(url)), module };
   } catch (error) {
     throw new Error(messageOf(error).replaceAll(url, path));
   } finally {

@@ -1,5 +1,5 @@
 /** Reads a pipeline file. Mistakes are collected, not thrown, so that expansion can add its own. */
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { Mistakes, Place } from '../errors.js';
 import { type DeclaredAxis, declareAxis, findAxis } from './axes.js';
 import { ExpressionReader, isChoice, type Scope } from './expressions.js';
@@ -8,6 +8,7 @@ import type { Axis, AxisValue, Expression, Pipeline, Stage } from './model.js';
 import { dependencyOrder } from './order.js';
 import { readOverrides } from './overrides.js';
 import type { ParseCache } from './parse-cache.js';
+import { Paths } from './paths.js';
 import { readPlans } from './plans.js';
 import { readStage } from './stage.js';
 import type { Node } from './tree.js';
@@ -66,12 +67,13 @@ export async function readPipeline(
   cache?: ParseCache,
 ): Promise<Pipeline> {
   const file = resolve(path);
-  const found = await readDeclarations(file, mistakes, cache);
+  const paths = new Paths(dirname(file));
+  const found = await readDeclarations(file, paths, mistakes, cache);
   if (found.stages.size === 0) mistakes.stop({ file, line: 1, column: 1 }, 'the file has no "stages"');
 
   const modules: ModuleCache = new Map();
   const declared = new Map<string, DeclaredStage>();
-  for (const [name, entry] of found.stages) declared.set(name, await declareStage(entry, modules, mistakes));
+  for (const [name, entry] of found.stages) declared.set(name, await declareStage(entry, paths, modules, mistakes));
   const scope: Scope = {
     params: new Map([...found.params].map(([name, { value }]) => [name, value])),
     axes: new Map([...found.axes].map(([name, entry]) => [name, declareAxis(entry, mistakes)])),
@@ -82,7 +84,7 @@ export async function readPipeline(
   const unordered = new Map<string, Stage | undefined>();
   for (const [name, stage] of declared)
     unordered.set(name, readStage(stage, mentions.readerFor(name, stage.key.place)));
-  const params = await readOverrides(assignments, scope.params, mistakes);
+  const { params, set } = await readOverrides(assignments, scope.params, paths, mistakes);
   for (const [name, node] of scope.params) {
     if (!params.has(name)) params.set(name, mentions.readerFor(`params.${name}`, node.place).read(node));
   }
@@ -96,5 +98,5 @@ export async function readPipeline(
     const stage = unordered.get(name);
     if (stage) stages.set(name, stage);
   }
-  return { file, files: found.files, params, axes, replicates, stages, reads, plans };
+  return { file, files: found.files, paths, params, set, axes, replicates, stages, reads, plans };
 }

@@ -1,9 +1,10 @@
 /** What a stage does and gives: `run` with `outputs`, or `uses`. Read first, since references name outputs. */
-import { dirname, posix, resolve } from 'node:path';
+import { posix } from 'node:path';
 import { type Mistakes, messageOf } from '../errors.js';
 import type { OutputSpec, Outputs } from '../stage.js';
 import { suggestion } from '../words.js';
 import { VARYING_SECTIONS, type Work } from './model.js';
+import type { Paths } from './paths.js';
 import { entriesOf, fieldsOf, isEmpty, type MapEntry, type Node, type ScalarNode, scalarOf } from './tree.js';
 
 export const STAGE_KEYS = ['description', 'uses', 'run', 'outputs', 'secrets', ...VARYING_SECTIONS] as const;
@@ -54,11 +55,12 @@ export type ModuleCache = Map<string, Promise<Work>>;
 
 async function readUses(
   { text, place }: ScalarNode,
+  paths: Paths,
   modules: ModuleCache,
   mistakes: Mistakes,
 ): Promise<Work | undefined> {
-  if (/^\.{0,2}\/|\.[cm]?[jt]s$/.test(text)) {
-    const path = resolve(dirname(place.file), text);
+  if (/^(\.{0,2}|~)\/|\.[cm]?[jt]s$/.test(text)) {
+    const path = paths.resolve(text, place);
     if (!modules.has(path)) modules.set(path, (await import('./module.js')).loadModule(path));
     return modules.get(path)?.catch((error) => void mistakes.add(place, `cannot use ${text}: ${messageOf(error)}`));
   }
@@ -72,6 +74,7 @@ async function readUses(
 
 export async function declareStage(
   { key, value }: MapEntry,
+  paths: Paths,
   modules: ModuleCache,
   mistakes: Mistakes,
 ): Promise<DeclaredStage> {
@@ -87,7 +90,7 @@ export async function declareStage(
     return { key, fields, work, outputs: readOutputs(fields.outputs, mistakes) };
   }
   const uses = fields.uses && scalarOf(fields.uses, '"uses"', mistakes);
-  const work = uses && (await readUses(uses, modules, mistakes));
+  const work = uses && (await readUses(uses, paths, modules, mistakes));
   if (fields.outputs) mistakes.add(fields.outputs.place, '"outputs" goes with "run": this stage names its own');
   return { key, fields, work, outputs: work && work.kind !== 'command' ? work.definition.outputs : undefined };
 }

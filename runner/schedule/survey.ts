@@ -1,5 +1,6 @@
 /** What would run and why, found without running anything. `status` prints it, and `run` starts from it. */
-import { type Job, nameOf } from '../expand/job.js';
+import { shownPath } from '../errors.js';
+import { type Job, nameOf, singlesOf } from '../expand/job.js';
 import { changesSince } from '../key/explain.js';
 import { type Keyed, Keyer, MissingInput } from '../key/keyer.js';
 import type { Project } from '../project.js';
@@ -16,10 +17,19 @@ export interface Assessment {
   readonly keyed?: Keyed;
   /** When cached. */
   readonly result?: Result;
-  /** The result's bytes were dropped by `gc`, and nothing that is to run needs them. */
+  /** The result's bytes were dropped by `gc` or an archive, and nothing that is to run needs them. */
   readonly isEvicted?: boolean;
   /** How long it took last time. */
   readonly seconds?: number;
+}
+
+/** The digests of an input that an archive left out find a result, but no job can run on them. */
+function unlessLacking(job: Job, stale: Assessment): Assessment {
+  const inputs = [...job.inputs.values()].flatMap(singlesOf);
+  const lacking = inputs.flatMap((input) => (input.kind === 'source' && input.leftOut ? [shownPath(input.path)] : []));
+  if (lacking.length === 0) return stale;
+  const remedy = `it needs ${listed(lacking)}, which the archive left out; put your own copy there`;
+  return { status: 'stale', reason: `${stale.reason}; ${remedy}`, seconds: stale.seconds };
 }
 
 export class Surveyor {
@@ -73,8 +83,9 @@ export class Surveyor {
       return { status: 'waiting', reason: [`waits for ${parents}`, ...(changes ?? [])].join('; '), keyed, seconds };
     }
     const result = this.store.results.current(keyed.key);
-    if (isForced) return { status: 'stale', reason: 'forced', keyed, seconds: result?.seconds };
-    return result ? this.#assessStored(job, keyed, result) : this.#assessMiss(job, keyed, keyed.key);
+    if (isForced) return unlessLacking(job, { status: 'stale', reason: 'forced', keyed, seconds: result?.seconds });
+    const found = result ? await this.#assessStored(job, keyed, result) : this.#assessMiss(job, keyed, keyed.key);
+    return found.status === 'cached' ? found : unlessLacking(job, found);
   }
 
   async #assessStored(job: Job, keyed: Keyed, result: Result): Promise<Assessment> {
@@ -87,9 +98,9 @@ export class Surveyor {
     if (!this.store.results.isEvicted(result)) {
       return { status: 'stale', reason: `its stored output "${damaged}" is damaged or missing`, keyed, seconds };
     }
-    if (this.#wanted.has(job))
-      return { status: 'stale', reason: 'its outputs were removed by gc, and are needed again', keyed, seconds };
-    return { status: 'cached', reason: `${reason}; its outputs were removed by gc`, keyed, result, isEvicted: true };
+    const gone = `its outputs were ${this.store.results.howEvicted(result)}`;
+    if (this.#wanted.has(job)) return { status: 'stale', reason: `${gone}, and are needed again`, keyed, seconds };
+    return { status: 'cached', reason: `${reason}; ${gone}`, keyed, result, isEvicted: true };
   }
 
   #assessMiss(job: Job, keyed: Keyed, key: string): Assessment {

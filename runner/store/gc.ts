@@ -1,5 +1,5 @@
 /** Frees space. It keeps every known pipeline's latest results and unfinished attempts, and all that a live run uses. */
-import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
 import { namesIn, remove, shortKey } from './layout.js';
 import { manifestsOnDisk } from './rebuild.js';
 import type { Result } from './results.js';
@@ -128,9 +128,9 @@ export class Collector {
   }
 
   #remove(result: Result, keepDigests: boolean): void {
-    const { database, layout } = this.store;
+    const { database, layout, results } = this.store;
     const path = layout.result(result);
-    if (keepDigests) writeFileSync(`${path}.evicted`, '');
+    if (keepDigests) results.markEvicted(result, 'removed by gc');
     else {
       database.run('DELETE FROM results WHERE id = ?', result.id);
       database.run('DELETE FROM keys WHERE key = ? AND result = ?', result.key, result.id);

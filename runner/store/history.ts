@@ -2,7 +2,7 @@
 import type { Variant } from '../expand/job.js';
 import type { Store } from './store.js';
 
-export type RunEnd = 'succeeded' | 'failed' | 'interrupted';
+export type RunEnd = 'succeeded' | 'failed' | 'interrupted' | 'detached';
 
 /** A job that was not served from the cache. */
 export interface JobRecord {

@@ -24,6 +24,11 @@ export function slotOf({ stage, variant }: Job): Slot {
   return { stage: stage.name, variant };
 }
 
+/** A pipeline's name, which is never that of a hidden folder. */
+export function plainName(file: string): string {
+  return basename(file, extname(file)).replace(/^\./, '_');
+}
+
 const idOf = ({ stage, variant }: Slot): string => `${stage} ${canonicalJson(variant)}`;
 
 export class Ledger {
@@ -61,7 +66,7 @@ export class Ledger {
     const known = this.database.get<{ name: string }>('SELECT name FROM pipelines WHERE file = ?', this.pipeline);
     if (known) return known.name;
     const file = resolve(this.layout.artifacts, this.pipeline);
-    const plain = basename(file, extname(file)).replace(/^\./, '_');
+    const plain = plainName(file);
     for (let count = 0; ; count++) {
       const name = count === 0 ? plain : `${plain}-${basename(dirname(file))}${count > 1 ? `-${count}` : ''}`;
       const owner = this.database.get<{ file: string }>('SELECT file FROM pipelines WHERE name = ?', name);

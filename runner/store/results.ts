@@ -51,7 +51,7 @@ export function resultOf(manifest: Manifest): Result {
   return { ...manifest, id: idOf(JSON.stringify(manifest)) };
 }
 
-function textOf({ id, ...manifest }: Result): string {
+export function textOf({ id, ...manifest }: Result): string {
   return JSON.stringify(manifest);
 }
 
@@ -148,8 +148,16 @@ export class Results {
     return this.database.run('UPDATE results SET used = ? WHERE id = ?', Date.now(), id).changes > 0;
   }
 
-  /** `gc --evict` dropped its bytes on purpose; its digests still serve the keys that follow from it. */
+  /** `gc --evict` or an archive dropped its bytes on purpose; its digests still serve the keys that follow from it. */
   isEvicted(result: Result): boolean {
     return existsSync(`${this.layout.result(result)}.evicted`);
+  }
+
+  markEvicted(result: Result, how: 'removed by gc' | 'left out of the archive'): void {
+    writeFileSync(`${this.layout.result(result)}.evicted`, how);
+  }
+
+  howEvicted(result: Result): string {
+    return unlessMissing(() => readFileSync(`${this.layout.result(result)}.evicted`, 'utf8')) || 'removed by gc';
   }
 }

@@ -13,7 +13,7 @@ export interface Slot {
   readonly variant: Variant;
 }
 
-function folderName(variant: Variant): string {
+export function folderName(variant: Variant): string {
   const label = variantLabel(variant) || 'default';
   return Buffer.byteLength(label) <= 240
     ? label
