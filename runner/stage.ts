@@ -7,7 +7,10 @@
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
 
-/** What a job measured. Top-level numbers appear in tables; the rest (signatures, curves) is kept beside them. */
+/**
+ * What a job measured. Top-level numbers appear in tables, each with its entry in `signatures` if there is one. A list
+ * of points, such as `[{step: 10, loss: 3.4}, ...]`, is drawn as a curve.
+ */
 export type Metrics = Record<string, Json>;
 
 export interface InputSpec {
@@ -102,6 +105,60 @@ export interface Job<I extends Inputs = Inputs, S extends Settings = Settings, O
   provenance(facts: Readonly<Record<string, Json>>): void;
 }
 
+/** A finished job, as it lies in the store. */
+export interface Finished<I extends Inputs = Inputs, S extends Settings = Settings, O extends Outputs = Outputs> {
+  /** The name in its stage's definition. A command has none. */
+  readonly uses?: string;
+  /** Absolute paths, to read only. A gather, or another job's metrics, is no file and so is absent. */
+  readonly inputs: InputPaths<I>;
+  readonly settings: SettingValues<S>;
+  readonly outputs: { readonly [K in keyof O]: string };
+  readonly metrics: Metrics;
+  /** The job that made an input, unless that is a list or a file of the user's. */
+  makerOf(input: string): Finished | undefined;
+}
+
+/** For each metric, one number for each sentence, or whatever else a test set is made of. */
+export type SentenceValues = Readonly<Record<string, ArrayLike<number>>>;
+
+/** What a paired test needs of one result. */
+export interface Evidence {
+  /** Equal for two results exactly when they were scored on the same sentences, in the same order. */
+  readonly testSet: string;
+  /**
+   * For a metric that is a mean of sentence scores, those scores. For any other, the jackknife's pseudo-values:
+   * n × the score - (n - 1) × the score without that sentence.
+   */
+  readonly values: SentenceValues;
+}
+
+export interface Sentences {
+  /** What the system under test made of each sentence. */
+  readonly output: readonly string[];
+  /** What to show beside that, by title, such as `source` and `reference`. */
+  readonly context: Readonly<Record<string, readonly string[]>>;
+  /** Each sentence's scores on its own. The first is the one to rank them by. */
+  readonly scores: SentenceValues;
+}
+
+export interface Matrix {
+  readonly title: string;
+  readonly rows: { readonly title: string; readonly labels: readonly string[] };
+  readonly columns: { readonly title: string; readonly labels: readonly string[] };
+  /** By row, and then by column. */
+  readonly counts: readonly (readonly number[])[];
+}
+
+/** How `table`, `diff` and `report` look into a result. Like `run`, each function imports its work. */
+export interface Inspector<I extends Inputs = Inputs, S extends Settings = Settings, O extends Outputs = Outputs> {
+  evidence?(job: Finished<I, S, O>): Promise<Evidence>;
+  sentences?(job: Finished<I, S, O>): Promise<Sentences>;
+  matrices?(job: Finished<I, S, O>): Promise<Matrix[]>;
+}
+
+/** Which end of a metric is good. One that is `neither`, such as a p-value, is never compared between variants. */
+export type Direction = 'higher' | 'lower' | 'neither';
+
 export interface StageDefinition<
   I extends Inputs = Inputs,
   S extends Settings = Settings,
@@ -119,8 +176,10 @@ export interface StageDefinition<
   readonly outputs: O;
   /** What each metric means. */
   readonly metrics?: Readonly<Record<string, string>>;
-  /** The metrics that a run ends by showing for each variant. */
+  /** The metrics that tables show unless they are asked for others. */
   readonly scores?: readonly string[];
+  readonly better?: Readonly<Record<string, Direction>>;
+  readonly inspect?: Inspector<I, S, O>;
   /** The stage can use many cores: unless the pipeline says otherwise, it gets a share of all that are free. */
   readonly parallel?: true;
   /** Rules that span settings or inputs, checked before anything runs. Returns one sentence per mistake. */
@@ -130,6 +189,9 @@ export interface StageDefinition<
 
 /** The job type of a definition, for the module that holds its work. */
 export type JobOf<D> = D extends StageDefinition<infer I, infer S, infer O> ? Job<I, S, O> : never;
+
+/** The same for the module that holds its inspector's work. */
+export type FinishedOf<D> = D extends StageDefinition<infer I, infer S, infer O> ? Finished<I, S, O> : never;
 
 /** Keeps the definition's literal types, so that `job.settings` and `job.inputs` are typed. */
 export function defineStage<const I extends Inputs, const S extends Settings, const O extends Outputs>(

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../version.js';
 import { addArchiveCommands } from './commands/archive.js';
 import type { Registry } from './commands/common.js';
+import { addResultCommands } from './commands/results.js';
 import { addRunCommands } from './commands/run.js';
 import { addStoreCommands } from './commands/store.js';
 import { addToolCommands } from './commands/tools.js';
@@ -22,7 +23,8 @@ export async function runProgram(words: readonly string[]): Promise<number> {
         exitCode = await (await load())(...(args as Arguments));
       },
   };
-  for (const add of [addRunCommands, addArchiveCommands, addStoreCommands, addToolCommands]) add(registry);
+  for (const add of [addRunCommands, addResultCommands, addArchiveCommands, addStoreCommands, addToolCommands])
+    add(registry);
 
   try {
     await program.parseAsync(words, { from: 'user' });

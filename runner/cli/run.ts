@@ -97,10 +97,7 @@ export async function run(file: string, stages: string[], options: RunOptions): 
   const { summary, objects, exitCode } = await runOpened(project, options);
   const outcomes = [...summary.outcomes];
   if (options.json) printJson({ jobs: outcomes.map(([job, outcome]) => jobJson(job, outcome, objects)) });
-  else {
-    const metrics = outcomes.flatMap(([job, { result }]) => (result ? [[job, result.metrics] as const] : []));
-    print(scoreLines(metrics, [...project.pipeline.axes.keys()]));
-  }
+  else print(scoreLines(project.pipeline, summary.outcomes));
   print([closingLine(summary)], process.stderr);
   return exitCode;
 }

@@ -1,4 +1,4 @@
-import { defineStage, type Metrics, type StageDefinition } from '../../runner/stage.js';
+import { defineStage, type Matrix, type Metrics, type StageDefinition } from '../../runner/stage.js';
 import { wordListInput, wordsSetting } from '../eval/pronoun-words.js';
 import { encodingSetting } from '../io/settings.js';
 import { sharing } from '../versions.js';
@@ -45,6 +45,11 @@ export const mineStage = defineStage({
     mined: 'How many of them have an error that counts.',
     errors: 'The number of errors that count.',
     outcomes: 'How many listed words were correct, confused, replaced, missing or extra.',
+  },
+  inspect: {
+    matrices: async ({ outputs }): Promise<Matrix[]> => [
+      await (await import('./read-confusion.js')).readConfusion(outputs.confusion),
+    ],
   },
   run: async (job): Promise<Metrics> => (await import('./mine.js')).mine(job),
 });

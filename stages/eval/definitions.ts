@@ -1,6 +1,7 @@
-import { defineStage, type Metrics, type StageDefinition } from '../../runner/stage.js';
+import { defineStage, type Evidence, type Metrics, type Sentences, type StageDefinition } from '../../runner/stage.js';
 import { encodingSetting } from '../io/settings.js';
 import { sharing } from '../versions.js';
+import type { Evaluated } from './inspect.js';
 import { wordListInput, wordsSetting } from './pronoun-words.js';
 
 const TRANSLATION_METRICS = ['bleu', 'chrf', 'chrf++', 'ter'] as const;
@@ -16,6 +17,11 @@ const statistics = {
   kind: 'file',
   fileName: 'statistics.jsonl',
 } as const;
+
+const inspect = {
+  evidence: async (job: Evaluated): Promise<Evidence> => (await import('./inspect.js')).evidenceOf(job),
+  sentences: async (job: Evaluated): Promise<Sentences> => (await import('./inspect.js')).sentencesOf(job),
+};
 
 export const translationSettings = {
   metrics: {
@@ -72,6 +78,8 @@ export const translationStage = defineStage({
     bleu_details: 'The n-gram precisions, the brevity penalty and the two lengths.',
   },
   scores: TRANSLATION_METRICS,
+  better: { bleu: 'higher', chrf: 'higher', 'chrf++': 'higher', ter: 'lower' },
+  inspect,
   parallel: true,
   check: checkSmoothing,
   run: async (job): Promise<Metrics> => (await import('./translation.js')).scoreTranslation(job),
@@ -109,6 +117,8 @@ export const pronounsStage = defineStage({
     signatures: 'How each metric was computed.',
   },
   scores: ['precision', 'recall', 'f1'],
+  better: { precision: 'higher', recall: 'higher', f1: 'higher' },
+  inspect,
   run: async (job): Promise<Metrics> => (await import('./pronouns.js')).scorePronouns(job),
 });
 
@@ -143,6 +153,7 @@ export const alignmentStage = defineStage({
     recall: 'The share of sure links that were found.',
   },
   scores: ['aer'],
+  better: { aer: 'lower', precision: 'higher', recall: 'higher' },
   run: async (job): Promise<Metrics> => (await import('./alignment.js')).scoreAlignment(job),
 });
 
@@ -171,6 +182,7 @@ const testMetrics = {
   signatures: 'How each metric and its test were computed.',
 };
 const testScores = [...TRANSLATION_METRICS, 'f1'].flatMap((name) => [`${name}_difference`, `${name}_p`]);
+const uncompared = Object.fromEntries(testScores.map((name) => [name, 'neither' as const]));
 
 export const significanceStage = defineStage({
   name: 'eval/significance',
@@ -185,6 +197,7 @@ export const significanceStage = defineStage({
   outputs: {},
   metrics: testMetrics,
   scores: testScores,
+  better: uncompared,
   run: async (job): Promise<Metrics> => (await import('./significance.js')).testSignificance(job),
 });
 
@@ -203,6 +216,7 @@ export const compareStage = defineStage({
   outputs: {},
   metrics: testMetrics,
   scores: testScores,
+  better: uncompared,
   parallel: true,
   check: checkSmoothing,
   run: async (job): Promise<Metrics> => (await import('./compare.js')).compareTranslations(job),

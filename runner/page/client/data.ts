@@ -1,0 +1,50 @@
+/** Reads what the command put in the file. */
+import { variantWords } from '../../table/variants.js';
+import type { Packed, PackedText, PageData, PageJob } from '../model.js';
+
+const textOf = (id: string): string => document.getElementById(id)?.textContent ?? '';
+
+export const data: PageData = JSON.parse(textOf('data'));
+
+/** The parts last used, since all of them may not fit in memory once they are opened. */
+const opened = new Map<string, Promise<unknown>>();
+const MOST_OPENED = 12;
+
+function inflate(id: string): Promise<unknown> {
+  const binary = atob(textOf(id));
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream('deflate'))).json();
+}
+
+export function unpack<Value>({ id }: Packed<Value>): Promise<Value> {
+  const value = opened.get(id) ?? inflate(id);
+  opened.delete(id);
+  opened.set(id, value);
+  for (const old of [...opened.keys()].slice(0, -MOST_OPENED)) opened.delete(old);
+  return value as Promise<Value>;
+}
+
+export async function unpackText({ bundle, place }: PackedText): Promise<string[]> {
+  return (await unpack(bundle)).map((texts) => texts[place]);
+}
+
+export const variantOf = (job: number): string => variantWords(data.jobs[job].variant) || data.jobs[job].stage;
+
+export function jobTitle({ stage, variant }: PageJob): string {
+  const words = variantWords(variant);
+  return words ? `${stage} [${words}]` : stage;
+}
+
+/** The job, and all that it follows from, the nearest first. */
+export function lineageOf(job: number): PageJob[] {
+  const lineage = new Set([job]);
+  for (const each of lineage) for (const parent of data.jobs[each].parents) lineage.add(parent);
+  return [...lineage].map((each) => data.jobs[each]);
+}
+
+/** Jobs with one key share a result, whose time counts once. */
+export function secondsOf(jobs: readonly PageJob[]): number {
+  const results = new Map(jobs.map(({ result }) => [result?.key, result?.seconds ?? 0]));
+  return [...results.values()].reduce((sum, seconds) => sum + seconds, 0);
+}

@@ -1,0 +1,66 @@
+/** Tables for programs: one record for each variant and metric, unrounded. */
+import type { Variant } from '../../expand/job.js';
+import { type Cell, columnName, isFinal, type Table } from '../model.js';
+import { starsOf } from '../wording.js';
+
+export const TABLE_FORMAT = 1;
+
+export const FIELDS = [
+  'state',
+  'mean',
+  'sd',
+  'n',
+  'planned',
+  'provisional',
+  'baseline',
+  'difference',
+  'low',
+  'high',
+  'p',
+  'stars',
+  'test',
+  'signature',
+  'note',
+] as const;
+
+export type Summary = Record<(typeof FIELDS)[number], string | number | Variant | null>;
+
+/** A number that is not final is never under `mean`, where a script would take it for one. */
+export function summaryOf({ state, mean, sd, n, runs, comparison, signature }: Cell): Summary {
+  const test = comparison?.test;
+  return {
+    state,
+    mean: isFinal(state) ? (mean ?? null) : null,
+    sd: isFinal(state) ? (sd ?? null) : null,
+    n,
+    planned: runs.length,
+    provisional: isFinal(state) ? null : (mean ?? null),
+    baseline: comparison?.baseline ?? null,
+    difference: comparison?.difference ?? null,
+    low: test?.interval[0] ?? null,
+    high: test?.interval[1] ?? null,
+    p: test?.p ?? null,
+    stars: starsOf(comparison),
+    test: test?.over ?? null,
+    signature: signature ?? null,
+    note: [...new Set([...runs.map(({ reason }) => reason), comparison?.untested])].filter(Boolean).join('; ') || null,
+  };
+}
+
+export function recordOf(cell: Cell): Summary & { runs: object[] } {
+  const runs = cell.runs.map(({ replicate, state, value }) => ({
+    replicate,
+    state,
+    value: isFinal(state) ? value : null,
+  }));
+  return { ...summaryOf(cell), runs };
+}
+
+export function jsonTables(tables: readonly Table[]): string {
+  const results = tables.flatMap(({ rows, columns }) =>
+    rows.flatMap(({ variant, cells }) =>
+      cells.flatMap((cell, place) => (cell ? { variant, metric: columnName(columns[place]), ...recordOf(cell) } : [])),
+    ),
+  );
+  return JSON.stringify({ format: TABLE_FORMAT, results }, null, 2);
+}

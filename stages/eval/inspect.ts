@@ -1,0 +1,84 @@
+/** What tables, diffs and reports learn from a stored evaluation. */
+import { hash } from 'node:crypto';
+import { basename, dirname, join } from 'node:path';
+import type { Evidence, Finished, Sentences, SentenceValues } from '../../runner/stage.js';
+import { type ReadOptions, readLines } from '../io/lines.js';
+import { addCounts, type Counts, forEachCount } from './counts.js';
+import { corpusScore, type Metric, sentenceScore, totalsOf } from './metric.js';
+import { readStatistics, type Statistics } from './statistics.js';
+
+/** A finished job of eval/translation or eval/pronouns. */
+export interface Evaluated extends Pick<Finished, 'makerOf'> {
+  readonly inputs: { readonly hypothesis: string; readonly reference: string | readonly string[] };
+  readonly settings: ReadOptions;
+  readonly outputs: { readonly statistics: string };
+}
+
+/** The jackknife's: their spread gives the sampling error of a corpus score, though that is no mean of sentences. */
+export function pseudoValues(metric: Metric, sentences: readonly Counts[]): Float64Array {
+  const totals = totalsOf(metric, sentences);
+  const whole = corpusScore(metric, totals);
+  return Float64Array.from(sentences, (counts) => {
+    let isEmpty = true;
+    forEachCount(counts, (count, position) => {
+      totals[position] -= count;
+      isEmpty = false;
+    });
+    const without = isEmpty ? whole : corpusScore(metric, totals);
+    addCounts(totals, counts);
+    return whole + (sentences.length - 1) * (whole - without);
+  });
+}
+
+function byMetric(
+  { metrics, sentences }: Statistics,
+  valuesOf: (metric: Metric, sentences: readonly Counts[]) => ArrayLike<number>,
+): SentenceValues {
+  const countsOf = (metric: Metric): Counts[] => sentences.map(({ counts }) => counts[metric.counts]);
+  return Object.fromEntries(
+    Object.entries(metrics).map(([name, metric]) => [name, valuesOf(metric, countsOf(metric))]),
+  );
+}
+
+export async function evidenceOf({ outputs }: Evaluated): Promise<Evidence> {
+  const statistics = await readStatistics(outputs.statistics);
+  const testSet = hash('sha256', statistics.sentences.map(({ reference }) => reference).join());
+  return { testSet, values: byMetric(statistics, pseudoValues) };
+}
+
+/** Where the text that was translated may lie, the surest place first. */
+function* placesOfSource(job: Evaluated, references: readonly string[]): Generator<[string, ReadOptions]> {
+  let maker = job.makerOf('hypothesis');
+  while (maker?.uses?.startsWith('text/')) maker = maker.makerOf('text');
+  const given = maker?.inputs[maker.uses === 'model/translate' ? 'text' : 'source'];
+  if (typeof given === 'string') yield [given, { encoding: maker?.settings.encoding as string | undefined }];
+  // A reference may be one side of a corpus.
+  if (basename(references[0]) === 'target') yield [join(dirname(references[0]), 'source'), {}];
+}
+
+async function readSource(job: Evaluated, references: readonly string[], count: number): Promise<string[] | undefined> {
+  for (const [path, options] of placesOfSource(job, references)) {
+    // A command's input may be a folder, or not text at all. The source is only a help to the reader.
+    const lines = await readLines(path, options).catch((): string[] => []);
+    if (lines.length >= count && lines.slice(count).every((line) => line.trim() === '')) return lines.slice(0, count);
+  }
+  return undefined;
+}
+
+export async function sentencesOf(job: Evaluated): Promise<Sentences> {
+  const statistics = await readStatistics(job.outputs.statistics);
+  const count = statistics.sentences.length;
+  const read = async (path: string): Promise<string[]> => {
+    const lines = await readLines(path, job.settings);
+    return Array.from({ length: count }, (_, row) => lines[row] ?? '');
+  };
+  const references = [job.inputs.reference].flat();
+  const source = await readSource(job, references, count);
+  const context: Record<string, string[]> = source ? { source } : {};
+  for (const [index, path] of references.entries())
+    context[references.length > 1 ? `reference ${index + 1}` : 'reference'] = await read(path);
+  const scores = byMetric(statistics, (metric, sentences) => sentences.map((counts) => sentenceScore(metric, counts)));
+  // F1 goes first, to rank by.
+  const ranked = 'f1' in scores ? { f1: scores.f1, ...scores } : scores;
+  return { output: await read(job.inputs.hypothesis), context, scores: ranked };
+}
