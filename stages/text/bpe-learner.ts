@@ -32,15 +32,22 @@ export function learnCodes(wordCounts: Iterable<readonly [word: string, count: n
     left[a] === left[b] ? byCodePoint(texts[right[a]], texts[right[b]]) : byCodePoint(texts[left[a]], texts[left[b]]);
   // subword-nmt gives a tie to the greatest pair.
   const queue = new TinyQueue<Candidate>([], (a, b) => b.count - a.count || byText(b.pair, a.pair));
+  // Most pairs are too rare ever to be merged, so the queue holds only those that reach a floor, which sinks.
+  let floor = count.reduce((highest, next) => Math.max(highest, next), minFrequency);
   const offer = (pair: number): void => {
-    if (count[pair] >= minFrequency) queue.push({ pair, count: count[pair] });
+    if (count[pair] >= floor) queue.push({ pair, count: count[pair] });
   };
 
   const merges: Merge[] = [];
   for (let offered = 0; merges.length < limit; ) {
     while (offered < count.length) offer(offered++);
     const best = queue.pop();
-    if (!best) break;
+    if (!best) {
+      if (floor === minFrequency) break;
+      floor = Math.max(minFrequency, Math.floor(floor / 2));
+      offered = 0;
+      continue;
+    }
     // A count only falls after the merge that made its pair, so it need be put right only at the head of the queue.
     if (best.count !== count[best.pair]) {
       offer(best.pair);

@@ -13,24 +13,22 @@ const AFTER = 2;
 const FREQUENCY = 3;
 const PLACE_FIELDS = 4;
 
-/** The fields of an occurrence of a pair: its place, and the pair's next occurrence. */
-const PLACE = 0;
-const NEXT = 1;
-const OCCURRENCE_FIELDS = 2;
-
 export class PairIndex {
   /** By pair: its two symbols, and how often it occurs in the text. */
   readonly left: number[] = [];
   readonly right: number[] = [];
   readonly count: number[] = [];
-  /** By pair: the ends of its list of occurrences. An occurrence is stale once its place has another pair. */
-  readonly #first: number[] = [];
-  readonly #last: number[] = [];
+  /** By pair: where its places lie in `#listed`. A place may since have got another pair. */
+  readonly #start: number[] = [];
+  readonly #end: number[] = [];
+  readonly #listed: Int32Array;
+  #listedCount = 0;
 
   readonly #places: Int32Array;
   #placesUsed = 0;
-  readonly #occurrences: Int32Array;
-  #occurrencesUsed = 0;
+  /** The places that have got a pair since the last listing. */
+  readonly #changed: Int32Array;
+  #changedCount = 0;
 
   readonly #characterPairs = new PairMap();
   /** By symbol: the pair that it last made as the left, and as the right, neighbour of a merged symbol. */
@@ -41,7 +39,8 @@ export class PairIndex {
   constructor(length: number) {
     this.#places = new Int32Array(PLACE_FIELDS * length);
     // Merging at one place removes it and gives new pairs to two others.
-    this.#occurrences = new Int32Array(OCCURRENCE_FIELDS * 3 * length);
+    this.#listed = new Int32Array(3 * length);
+    this.#changed = new Int32Array(2 * length);
     this.#asLeft = new Int32Array(2 * length);
     this.#asRight = new Int32Array(2 * length);
   }
@@ -66,9 +65,10 @@ export class PairIndex {
   /** Replaces the pair by a new symbol everywhere, from the left of each word. New pairs get the next ids. */
   merge(pair: number, symbol: number): void {
     const places = this.#places;
+    this.#listNewPairs();
     const firstNew = this.count.length;
-    for (let at = this.#first[pair]; at !== NONE; at = this.#occurrences[at + NEXT]) {
-      const place = this.#occurrences[at + PLACE];
+    for (let at = this.#start[pair], end = this.#end[pair]; at < end; at++) {
+      const place = this.#listed[at];
       if (places[place + PAIR] !== pair) continue;
       const before = places[place + BEFORE];
       const after = places[place + AFTER];
@@ -91,8 +91,7 @@ export class PairIndex {
   #newPair(left: number, right: number): number {
     this.left.push(left);
     this.right.push(right);
-    this.#first.push(NONE);
-    this.#last.push(NONE);
+    this.#end.push(0);
     return this.count.push(0) - 1;
   }
 
@@ -104,15 +103,28 @@ export class PairIndex {
     return pair;
   }
 
+  /** Until the pair is listed, `#end` counts its places. */
   #enter(place: number, pair: number): void {
-    const at = this.#occurrencesUsed;
-    this.#occurrencesUsed += OCCURRENCE_FIELDS;
-    this.#occurrences[at + PLACE] = place;
-    this.#occurrences[at + NEXT] = NONE;
-    if (this.#last[pair] === NONE) this.#first[pair] = at;
-    else this.#occurrences[this.#last[pair] + NEXT] = at;
-    this.#last[pair] = at;
     this.#places[place + PAIR] = pair;
     this.count[pair] += this.#places[place + FREQUENCY];
+    this.#changed[this.#changedCount++] = place;
+    this.#end[pair]++;
+  }
+
+  /** Sorts the changed places by pair, keeping their order. A pair gains no place after the merge that made it. */
+  #listNewPairs(): void {
+    for (let pair = this.#start.length; pair < this.count.length; pair++) {
+      const start = this.#listedCount;
+      this.#listedCount += this.#end[pair];
+      this.#start.push(start);
+      this.#end[pair] = start;
+    }
+    for (let at = 0, previous = NONE; at < this.#changedCount; at++) {
+      const place = this.#changed[at];
+      // The place between two merged symbols changed twice in a row.
+      if (place !== previous) this.#listed[this.#end[this.#places[place + PAIR]]++] = place;
+      previous = place;
+    }
+    this.#changedCount = 0;
   }
 }
