@@ -3,9 +3,9 @@ import { wordListInput, wordsSetting } from '../eval/pronoun-words.js';
 import { encodingSetting } from '../io/settings.js';
 import { languageSetting } from '../text/settings.js';
 import { sharing } from '../versions.js';
-import { precisionSetting, trainingSettings } from './settings.js';
+import { trainingSettings } from './settings.js';
+import { joinShardsStage, MODEL_CODE, translateShardStage, translateStage } from './translation-definitions.js';
 
-const MODEL_CODE = ['lines', 'tokenizer', 'bpe', 'networks', 'search'] as const;
 const TRAINING_CODE = sharing(...MODEL_CODE, 'corpus', 'metrics', 'random', 'training');
 
 const corpusInput = {
@@ -188,36 +188,10 @@ export const fineTuneStage = defineStage({
   run: async (job): Promise<Metrics> => (await import('./fine-tune.js')).fineTune(job),
 });
 
-export const translateStage = defineStage({
-  name: 'model/translate',
-  version: 1,
-  shared: sharing(...MODEL_CODE),
-  description: 'Translates plain text to plain text, line for line.',
-  inputs: {
-    model: { description: 'A trained model.', kind: 'folder' },
-    text: { description: 'One sentence a line.', kind: 'file' },
-  },
-  settings: {
-    beam: {
-      description: 'Hypotheses kept at each step; 1 is greedy search.',
-      type: 'integer',
-      minimum: 1,
-      maximum: 100,
-      default: 5,
-    },
-    length_penalty: {
-      description: 'Finished hypotheses are ranked by log-probability over length to this power.',
-      type: 'number',
-      minimum: 0,
-      default: 1,
-    },
-    precision: precisionSetting,
-    encoding: encodingSetting,
-  },
-  outputs: { text: { description: 'The translations. An empty line stays empty.', kind: 'file' } },
-  metrics: { lines: 'Lines translated.', split_lines: "Lines over the model's `max_length`, translated in parts." },
-  parallel: true,
-  run: async (job): Promise<Metrics> => (await import('./translate.js')).translate(job),
-});
-
-export const modelStages: readonly StageDefinition[] = [trainStage, fineTuneStage, translateStage];
+export const modelStages: readonly StageDefinition[] = [
+  trainStage,
+  fineTuneStage,
+  translateStage,
+  translateShardStage,
+  joinShardsStage,
+];

@@ -34,7 +34,7 @@ async function validatorOn(dev: string, model: Model, job: FitJob): Promise<Less
     }
     const outputs = await translateLines(model, learner.stepper(), source, { beam: 1, length_penalty: 1 }, watcher);
     return {
-      dev_bleu: corpusBleu(outputs, [target], { lowercase: model.text.settings.lowercase }),
+      dev_bleu: corpusBleu(outputs as string[], [target], { lowercase: model.text.settings.lowercase }),
       dev_perplexity: Math.exp(loss / tokens),
     };
   };

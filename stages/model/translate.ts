@@ -2,9 +2,9 @@ import type { JobOf, Metrics } from '../../runner/stage.js';
 import { openEngine } from '../engine/open.js';
 import { LineWriter, lineBatches, type ReadOptions } from '../io/lines.js';
 import { Decoder } from './decoder.js';
-import type { translateStage } from './definitions.js';
-import { networkOf, readModel } from './folder.js';
+import { type Model, networkOf, readModel } from './folder.js';
 import { Parameters } from './parameters.js';
+import type { translateStage } from './translation-definitions.js';
 import { translateLines } from './translator.js';
 
 /** Lines sorted by length together: enough for full batches, while memory stays flat. */
@@ -18,9 +18,26 @@ async function* windows(path: string, options: ReadOptions): AsyncGenerator<stri
   if (window.length > 0) yield window;
 }
 
-export async function translate(job: JobOf<typeof translateStage>): Promise<Metrics> {
+type TranslateJob = JobOf<typeof translateStage>;
+
+export async function translate(job: TranslateJob): Promise<Metrics> {
+  const model = await readModel(job.inputs.model);
+  const writer = await LineWriter.open(job.outputs.text);
+  try {
+    return await translateFile(job, model, (lines) => writer.write(lines as string[]));
+  } finally {
+    await writer.close();
+  }
+}
+
+/** `write` gets every line in order, with null for those in a batch that `takes` left to another job. */
+export async function translateFile(
+  job: Omit<TranslateJob, 'outputs'>,
+  model: Model,
+  write: (lines: (string | null)[]) => Promise<void>,
+  takes?: () => boolean,
+): Promise<Metrics> {
   const { inputs, settings, signal } = job;
-  const model = await readModel(inputs.model);
   // This also finds a fault in the last line before an hour is spent on the others.
   let total = 0;
   for await (const batch of lineBatches(inputs.text, settings)) total += batch.length;
@@ -29,7 +46,6 @@ export async function translate(job: JobOf<typeof translateStage>): Promise<Metr
   const parameters = new Parameters(networkOf(model.architecture), productType);
   const decoder = new Decoder(parameters, settings.beam);
   const session = engine.load([...decoder.programs, ...parameters.transfer.programs]);
-  const writer = await LineWriter.open(job.outputs.text);
   const splitLines: number[] = [];
   try {
     parameters.transfer.write(session, model.weights);
@@ -41,11 +57,10 @@ export async function translate(job: JobOf<typeof translateStage>): Promise<Metr
         job.progress({ done, total, detail: `${done.toLocaleString('en')} of ${total.toLocaleString('en')} lines` });
       };
       const split = (index: number): void => void splitLines.push(before + index + 1);
-      await writer.write(await translateLines(model, stepper, lines, settings, { progress, split, signal }));
+      await write(await translateLines(model, stepper, lines, settings, { progress, split, signal }, takes));
       before += lines.length;
     }
   } finally {
-    await writer.close();
     session.close();
   }
   if (splitLines.length > 0) {

@@ -29,42 +29,52 @@ export function cutToFit(pieces: readonly string[], most: number): string[][] {
   return parts;
 }
 
+/** A line as ids: one sentence, or the parts of an over-long one, or nothing. */
+type Parts = number[][];
+
+/** Sorted by length, and cut into batches. */
+function batchesOf<Item>(items: readonly Item[], lengthOf: (item: Item) => number, beam: number): Item[][] {
+  const lengths = items.map(lengthOf);
+  const sorted = [...items.keys()].sort((a, b) => lengths[a] - lengths[b]);
+  return cutByTokens(sorted, (row) => lengths[row], BATCH_TOKENS / beam).map((rows) => rows.map((row) => items[row]));
+}
+
+/** `takes` is asked once for each batch. The lines of a batch that it leaves to another job are null. */
 export async function translateLines(
   { text, vocabulary }: Pick<Model, 'text' | 'vocabulary'>,
   stepper: Stepper,
   lines: readonly string[],
   settings: SearchSettings,
   watcher: Watcher,
-): Promise<string[]> {
-  const sources: number[][] = [];
-  /** Equal sources are translated once, and so alike. */
-  const rowOf = new Map<string, number>();
-  const rowsOfLines = lines.map((line, index) => {
-    const parts = cutToFit(text.toPieces(line, 'source'), text.settings.max_length);
-    if (parts.length > 1) watcher.split?.(index);
-    return parts.map((part) => {
-      const ids = [...part.map((piece) => vocabulary.idOf(piece)), END];
-      const key = ids.join();
-      const row = rowOf.get(key) ?? sources.push(ids) - 1;
-      rowOf.set(key, row);
-      return row;
-    });
+  takes: () => boolean = () => true,
+): Promise<(string | null)[]> {
+  /** Equal lines are translated once, and so alike. */
+  const distinct = new Map<string, Parts>();
+  const sources = lines.map((line, index) => {
+    const pieces = cutToFit(text.toPieces(line, 'source'), text.settings.max_length);
+    if (pieces.length > 1) watcher.split?.(index);
+    const parts = pieces.map((part) => [...part.map((piece) => vocabulary.idOf(piece)), END]);
+    const key = parts.join();
+    if (!distinct.has(key)) distinct.set(key, parts);
+    return distinct.get(key) as Parts;
   });
 
-  const lengthOf = (row: number): number => sources[row].length;
-  const sorted = [...sources.keys()].sort((a, b) => lengthOf(a) - lengthOf(b));
-  const batches = cutByTokens(sorted, lengthOf, BATCH_TOKENS / settings.beam);
-  const outputs: number[][] = new Array(sources.length);
-  for (const [done, rows] of batches.entries()) {
-    const results = search(
-      stepper,
-      rows.map((row) => sources[row]),
-      settings,
-    );
-    for (const [i, row] of rows.entries()) outputs[row] = results[i];
+  const lengthOf = (parts: Parts): number => parts.reduce((sum, ids) => sum + ids.length, 0) || 1;
+  const batches = batchesOf([...distinct.values()], lengthOf, settings.beam).filter(takes);
+  const translations = new Map<Parts, string>();
+  for (const [done, batch] of batches.entries()) {
+    const outputs = new Map<number[], number[]>();
+    // One round, unless a single line is larger than a batch.
+    for (const sentences of batchesOf(batch.flat(), (ids) => ids.length, settings.beam)) {
+      for (const [i, ids] of search(stepper, sentences, settings).entries()) outputs.set(sentences[i], ids);
+      await setImmediate();
+      watcher.signal.throwIfAborted();
+    }
+    for (const parts of batch) {
+      const ids = parts.flatMap((part) => outputs.get(part) as number[]);
+      translations.set(parts, text.toText(ids.map((id) => vocabulary.pieces[id])));
+    }
     watcher.progress?.((done + 1) / batches.length);
-    await setImmediate();
-    watcher.signal.throwIfAborted();
   }
-  return rowsOfLines.map((rows) => text.toText(rows.flatMap((row) => outputs[row]).map((id) => vocabulary.pieces[id])));
+  return sources.map((parts) => translations.get(parts) ?? null);
 }
