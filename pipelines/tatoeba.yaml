@@ -42,7 +42,7 @@ stages:
       batch_tokens: 1500
       learning_rate: 0.002
       warmup: 300
-      epochs: 4
+      epochs: 3
 
   # Translate the training set, align it with the reference, and keep the pairs with a wrong pronoun.
   train-output:
