@@ -16,6 +16,7 @@ import {
 } from 'node:fs';
 import { copyFile, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { sha256 } from '../digest.js';
 import { codeOf } from '../errors.js';
 import { type Content, type Entry, fingerprint, pathIn } from './content.js';
 import { entryOf, type Hasher, hashFile, walk } from './hasher.js';
@@ -52,7 +53,8 @@ export async function harvest(root: string, spareFolder: string): Promise<Harves
 
 /** Puts a link, or where links cannot be had a copy, in place in one step. */
 function place(from: string, to: string): void {
-  const partial = `${to}.${process.pid}.partial`;
+  // Not the name with an ending, for which a long one has no room.
+  const partial = `${dirname(to)}/${sha256(to).slice(0, 16)}.${process.pid}.partial`;
   try {
     linkSync(from, partial);
   } catch (error) {
