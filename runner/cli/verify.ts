@@ -8,7 +8,8 @@ import { verifyStore } from '../store/verify.js';
 import { counted } from '../words.js';
 import type { StoreOptions } from './options.js';
 
-export async function verify(options: StoreOptions): Promise<number> {
+export async function verify(archive: string | undefined, options: StoreOptions): Promise<number> {
+  if (archive !== undefined) return (await import('./verify-archive.js')).verifyArchive(archive, options);
   const layout = new Layout(options.artifacts);
   if (!existsSync(layout.store))
     throw new UsageError(`there is no store in ${shownPath(layout.artifacts)}; name its folder with --artifacts`);

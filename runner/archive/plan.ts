@@ -1,0 +1,105 @@
+/** Works out all that an archive will hold, without writing any of it. */
+import { Mistakes, UsageError } from '../errors.js';
+import type { Selection } from '../expand/selection.js';
+import type { Project } from '../project.js';
+import { readDocument } from '../read/document.js';
+import { fieldOf } from '../read/tree.js';
+import { plainName } from '../store/ledger.js';
+import type { Store } from '../store/store.js';
+import { formatSize } from '../units.js';
+import { listed } from '../words.js';
+import { crateText } from './crate.js';
+import { ARCHIVE_FORMAT, checksumList, type Index, MOST_INDEX_BYTES, MOST_MANIFEST_BYTES, NAMES } from './format.js';
+import { type Member, textMember } from './member.js';
+import { chooseOmissions, type OmitOptions } from './omissions.js';
+import { Places } from './places.js';
+import { hiddenIn, Privacy, SHORTEST_SECRET } from './privacy.js';
+import { ProjectMembers } from './project-members.js';
+import { needsOf, provenanceOf, secretNames } from './provenance.js';
+import { type PackedResult, packResults } from './result-members.js';
+import { finishedStudy, type Study } from './study.js';
+
+export interface PlanOptions extends OmitOptions {
+  readonly selection: Required<Selection>;
+  readonly license?: string;
+  readonly allowPrivate?: boolean;
+}
+
+export interface ArchivePlan {
+  /** Of the archive's one folder. */
+  readonly name: string;
+  readonly index: Index;
+  /** In the archive's order. */
+  readonly members: readonly Member[];
+  readonly wholes: ProjectMembers['wholes'];
+  readonly results: readonly PackedResult[];
+  readonly privacy: Privacy;
+  readonly warnings: readonly string[];
+}
+
+function privacyFor(study: Study, allowsPrivate: boolean, mistakes: Mistakes): Privacy {
+  const { file, paths } = study.project.pipeline;
+  const known = [file, study.store.layout.artifacts, ...paths.written.map(({ path }) => path)];
+  const privacy = new Privacy(secretNames(study), known, allowsPrivate);
+  if (privacy.unsearchable.length > 0) {
+    const why = `not set now, or shorter than ${SHORTEST_SECRET} characters`;
+    const searched = `files and outputs were not searched for ${listed(privacy.unsearchable)}`;
+    mistakes.warn(undefined, `${searched} (${why}); logs and metrics were masked when the jobs ran`);
+  }
+  return privacy;
+}
+
+async function descriptionOf(file: string): Promise<string | undefined> {
+  const node = fieldOf(await readDocument(file), 'description');
+  return node?.kind === 'scalar' && node.value !== null ? node.text : undefined;
+}
+
+function checkSize({ entry, shown }: Member, most: number): void {
+  if (entry.size > most) throw new UsageError(`${shown} is past the limit of ${formatSize(most)}; pack fewer files`);
+}
+
+/** Throws a UsageError that lists all that stands in the way. */
+export async function planArchive(project: Project, store: Store, options: PlanOptions): Promise<ArchivePlan> {
+  const mistakes = new Mistakes();
+  const study = await finishedStudy(project, store);
+  const privacy = privacyFor(study, options.allowPrivate ?? false, mistakes);
+  const places = new Places(study, privacy);
+  const omitted = chooseOmissions(study, options, mistakes);
+  const collector = new ProjectMembers(places, omitted.inputs, mistakes);
+  const projectMembers = await collector.collect();
+  const results = await packResults(places, omitted.outputs, mistakes);
+  mistakes.throwIfAny();
+
+  const { file } = project.pipeline;
+  const { reportHtml } = await import('../page/html.js');
+  const report = await reportHtml(project, store, {
+    redact: privacy.hide,
+    sourceName: (path) => places.of(path),
+    mayQuote: (job) => !omitted.unquotable.has(job),
+  });
+  const described = [textMember(NAMES.report, report), ...projectMembers, ...results.flatMap(({ members }) => members)];
+  const manifests = results.map(({ manifest }) => manifest);
+  const bare: Index = {
+    format: ARCHIVE_FORMAT,
+    pipeline: places.of(file),
+    selection: hiddenIn(options.selection, privacy.hideInCode),
+    provenance: await provenanceOf(study, manifests),
+    needs: hiddenIn(needsOf(study), privacy.hide),
+    leftOut: [...study.inputs]
+      .filter(([path]) => omitted.inputs.has(path))
+      .map(([path, content]) => ({ path: places.of(path), content })),
+    jobs: results.map(({ packed }) => packed),
+    files: described.map(({ entry }) => entry),
+  };
+  const name = plainName(file);
+  const description = await descriptionOf(file);
+  const about = { name, description: description && privacy.hide(description), license: options.license };
+  const crate = textMember(NAMES.crate, crateText(bare, results, places, about));
+  const index: Index = { ...bare, files: [crate.entry, ...bare.files] };
+  const head = textMember(NAMES.index, `${JSON.stringify(index, null, 1)}\n`);
+  checkSize(head, MOST_INDEX_BYTES);
+  for (const { members } of results) checkSize(members[0], MOST_MANIFEST_BYTES);
+  const checksums = textMember(NAMES.checksums, checksumList([head.entry, ...index.files]));
+  const members = [head, checksums, crate, ...described];
+  return { name, index, members, wholes: collector.wholes, results, privacy, warnings: [...mistakes.warnings] };
+}
