@@ -182,6 +182,8 @@ export interface StageDefinition<
   readonly inspect?: Inspector<I, S, O>;
   /** The stage can use many cores: unless the pipeline says otherwise, it gets a share of all that are free. */
   readonly parallel?: true;
+  /** The stage needs the engine, which a cluster run installs before it submits the job. */
+  readonly engine?: true;
   /** Rules that span settings or inputs, checked before anything runs. Returns one sentence per mistake. */
   check?(settings: SettingValues<S>, givenInputs: readonly (keyof I)[]): string[];
   run(job: Job<I, S, O>): Promise<Metrics | undefined>;

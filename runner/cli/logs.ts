@@ -3,11 +3,13 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Mistakes, UsageError } from '../errors.js';
+import { isSubmitted } from '../execute/submission.js';
 import { readFrom } from '../execute/tail.js';
 import { JOB_FILES } from '../execute/wrapper.js';
 import { jobName } from '../expand/job.js';
 import { checkStageNames, readOnly } from '../expand/selection.js';
 import { readPipeline } from '../read/pipeline.js';
+import { readSite } from '../read/site.js';
 import { Surveyor } from '../schedule/survey.js';
 import { pastRuns } from '../store/history.js';
 import { Layout, shortKey } from '../store/layout.js';
@@ -15,6 +17,7 @@ import { slotOf } from '../store/ledger.js';
 import { type Store, withStore } from '../store/store.js';
 import type { Slot } from '../store/view.js';
 import { openProjectAround, type ProjectOptions } from './options.js';
+import type { QueueNews } from './queue-news.js';
 
 interface Log {
   readonly name: string;
@@ -59,6 +62,11 @@ function pathOf({ layout, results }: Store, { key, isFinished }: Log): string | 
   return result && `${layout.result(result)}.log`;
 }
 
+async function queueNews(file: string): Promise<QueueNews> {
+  const { slurm } = await readSite(resolve(file), new Mistakes());
+  return new (await import('./queue-news.js')).QueueNews(slurm.poll);
+}
+
 export async function logs(
   file: string,
   stage: string,
@@ -68,10 +76,13 @@ export async function logs(
     const find = await logFinder(store, file, stage, options);
     const offsets = new Map<string, number>();
     let heading = '';
+    let news: QueueNews | undefined;
     for (;;) {
       const found = find();
       // Asked before reading, so that the last words of a job that ends now are not missed.
-      const isRunning = found.some(({ key }) => store.claims.holder(shortKey(key)));
+      const names = new Map(found.map(({ key, name }) => [store.layout.work(key), name]));
+      if ([...names.keys()].some(isSubmitted)) news ??= await queueNews(file);
+      const isRunning = (await news?.tell(names)) || found.some(({ key }) => store.claims.holder(shortKey(key)));
       for (const log of found) {
         const { name, key } = log;
         const path = pathOf(store, log);
@@ -93,7 +104,8 @@ export async function logs(
       if (!options.follow || !(isRunning || mayStart)) break;
       await sleep(200);
     }
-    if (offsets.size === 0) throw new UsageError(`there is no log of "${stage}": it has not run with those values`);
+    if (offsets.size === 0 && !news)
+      throw new UsageError(`there is no log of "${stage}": it has not run with those values`);
   });
   return 0;
 }

@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { shownPath, UsageError } from '../errors.js';
 import type { Project } from '../project.js';
-import { faultInExecutor } from '../read/site.js';
+import { chooseExecutor } from '../read/site.js';
 import { jobJson } from '../report/json.js';
 import { scoreLines } from '../report/scores.js';
 import { print, printJson } from '../report/text.js';
@@ -18,6 +18,7 @@ export interface RunOptions extends ProjectOptions {
   readonly jobs?: number;
   readonly keepGoing?: boolean;
   readonly executor?: string;
+  readonly detach?: boolean;
 }
 
 async function chooseReporter(): Promise<Reporter> {
@@ -53,17 +54,19 @@ class Interruption {
     this.#firstAt = Date.now();
     this.exitCode = 128 + constants.signals[signal];
     this.reporter.report({ type: 'stopping' });
-    this.#stop.abort();
+    this.#stop.abort(signal);
   }
 }
 
 function closingLine({ outcomes, folder, end }: RunSummary): string {
   const statuses = [...outcomes.values()].map(({ status }) => status);
-  const counts = (['ran', 'cached', 'failed', 'blocked'] as const)
+  const counts = (['ran', 'cached', 'failed', 'submitted', 'blocked'] as const)
     .map((status) => ({ status, count: statuses.filter((each) => each === status).length }))
     .filter(({ status, count }) => count > 0 || status === 'ran')
     .map(({ status, count }) => `${count} ${status}`);
-  const last = end === 'interrupted' ? 'Interrupted; run again to go on.' : `Results are in ${shownPath(folder)}/`;
+  let last = `Results are in ${shownPath(folder)}/`;
+  if (end === 'interrupted') last = 'Interrupted; run again to go on.';
+  if (end === 'detached') last = 'Run again to collect them and go on.';
   return `${counts.join(', ')} in ${formatDuration(process.uptime())}. ${last}`;
 }
 
@@ -72,8 +75,8 @@ export async function runOpened(
   project: Project,
   options: RunOptions,
 ): Promise<{ summary: RunSummary; objects: Objects; exitCode: number }> {
-  const fault = options.executor && faultInExecutor(options.executor);
-  if (fault) throw new UsageError(fault);
+  const executor = chooseExecutor(project.site, options.executor);
+  if (options.detach && executor === 'local') throw new UsageError('--detach needs --executor slurm');
   const forced = forcedStages(project, options);
   const reporter = await chooseReporter();
   const interruption = new Interruption(reporter);
@@ -83,6 +86,8 @@ export async function runOpened(
       forced,
       jobs: options.jobs,
       keepGoing: options.keepGoing ?? false,
+      executor,
+      detach: options.detach,
       arguments: process.argv.slice(2),
       interruption: interruption.listen,
       emit: (event) => reporter.report(event),

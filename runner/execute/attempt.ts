@@ -1,21 +1,19 @@
 /** One attempt at a job whose key has been claimed: prepare, run, judge, publish. */
-import { mkdirSync, renameSync } from 'node:fs';
-import { cpus } from 'node:os';
+import { copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { messageOf } from '../errors.js';
 import type { Job } from '../expand/job.js';
 import type { Keyed, Keyer } from '../key/keyer.js';
 import { fileNameOf } from '../read/model.js';
 import type { Site } from '../read/site.js';
-import type { Json, Metrics } from '../stage.js';
+import type { Json } from '../stage.js';
 import { isDamage } from '../store/database.js';
 import { DISK_FULL, hasNoRoom, isFullDisk } from '../store/disk.js';
 import { remove, shortKey } from '../store/layout.js';
 import { type Harvest, harvest } from '../store/objects.js';
 import { MANIFEST_FORMAT, type Result, resultOf, type StoredOutput } from '../store/results.js';
-import { VERSION } from '../version.js';
 import { listed } from '../words.js';
-import { maskSecrets, secretsOf, startingEnvironment, userEnvironment } from './environment.js';
-import type { Executor } from './executor.js';
+import { maskSecrets, secretsOf } from './environment.js';
+import type { Ending, Executor, Launch, QueueNotice } from './executor.js';
 import type { StageEvent } from './stage-job.js';
 import { ChangedSupply, faultAfterJob, isLinked } from './supplies.js';
 import type { Sweeper } from './sweeper.js';
@@ -42,14 +40,25 @@ export interface AttemptContext {
   readonly kill: AbortSignal;
 }
 
-export type Notice = Extract<StageEvent, { type: 'progress' | 'warning' }>;
+export type Notice = Extract<StageEvent, { type: 'progress' | 'warning' }> | QueueNotice;
 
-let machine: Record<string, Json> | undefined;
+/**
+ * Beside a result or a failure: the job was left to the cluster, with words on how it stands; or it came back from
+ * there unfinished, to a run that does not submit it.
+ */
+export type Upshot = Result | Failure | { readonly left: string } | 'returned';
 
-function machineFacts(): Record<string, Json> {
-  const { version: node, platform, arch } = process;
-  machine ??= { graftline: VERSION, node, system: `${platform} ${arch}`, processor: cpus()[0]?.model ?? 'unknown' };
-  return machine;
+/** The store takes a second name of each file, where the file system has such, and leaves the first. */
+function withSpareLinks({ content, files }: Harvest, prefix: string): Harvest {
+  const spare = (file: string, index: number): string => {
+    try {
+      linkSync(file, `${prefix}-${index}`);
+      return `${prefix}-${index}`;
+    } catch {
+      return file;
+    }
+  };
+  return { content, files: files.map(spare) };
 }
 
 export class Attempt {
@@ -57,6 +66,8 @@ export class Attempt {
   readonly #secrets: Readonly<Record<string, string>>;
   readonly #facts: Record<string, Json> = {};
   #error: Extract<StageEvent, { type: 'error' }> | undefined;
+  /** The job is known to be over, so a cluster's hold on the folder may be given up. */
+  #hasEnded = false;
 
   constructor(
     readonly context: AttemptContext,
@@ -68,24 +79,33 @@ export class Attempt {
     this.#secrets = secretsOf(job.stage.secrets);
   }
 
-  /** Throws ChangedSupply, with nothing run, if a source was edited after the job was keyed. */
-  async run(allocation: Allocation, isForced: boolean): Promise<Result | Failure> {
-    const { workspace } = this;
-    const { keyer, site, executor, stop } = this.context;
+  /**
+   * Throws ChangedSupply, with nothing run, if a source was edited after the job was keyed. Without an allocation, it
+   * only follows a job that an earlier run submitted.
+   */
+  async run(allocation: Allocation | undefined, isForced: boolean): Promise<Upshot> {
+    const { workspace, notify } = this;
+    const { keyer, site, executor, stop, kill } = this.context;
+    let launch: Launch = { workspace, allocation, isForced, earlier: { count: 0, seconds: 0 }, stop, kill, notify };
     try {
-      if (workspace.exists) {
-        await executor.clear(workspace.folder);
-        workspace.clear(!isForced);
+      const wasThere = workspace.exists;
+      let isPrepared = wasThere && (await executor.takeOver(launch));
+      if (wasThere && !isPrepared) workspace.clear(isForced ? [] : ['checkpoint']);
+      for (; ; isPrepared = false) {
+        if (!isPrepared) {
+          if (!allocation) return 'returned';
+          await workspace.prepare(keyer, allocation, site);
+          if (stop.aborted) return { message: 'interrupted' };
+        }
+        const ending = await this.#execute(launch);
+        if (ending.left) return ending.failure ? { message: ending.failure } : { left: ending.left };
+        this.#hasEnded = true;
+        const fault = await this.#faultAfter(ending);
+        if (fault) return this.#failure(fault);
+        if (!ending.again) return await this.#publish(ending);
+        workspace.clear(['checkpoint', 'log']);
+        launch = { ...launch, earlier: ending.again };
       }
-      await workspace.prepare(keyer, allocation, site);
-      if (stop.aborted) return { message: 'interrupted' };
-      const started = performance.now();
-      const fault = await this.#execute();
-      if (fault) return this.#failure(fault);
-      const seconds = Math.round(performance.now() - started) / 1000;
-      const result = await this.#publish(readMetrics(workspace, Object.values(this.#secrets)), seconds, allocation);
-      this.#tidy();
-      return result;
     } catch (error) {
       if (isDamage(error) || (error instanceof ChangedSupply && error.supply.from.kind === 'source')) throw error;
       if (error instanceof ChangedSupply) return { message: `${error.message}; run again to rebuild it` };
@@ -93,18 +113,23 @@ export class Attempt {
     }
   }
 
-  /** Gives the reason why the job failed, if it did. */
-  async #execute(): Promise<string | undefined> {
-    const { workspace, job } = this;
-    const { keyer, executor, stop, kill } = this.context;
-    const { kind } = job.stage.work;
-    const environment = kind === 'built-in' ? userEnvironment() : { ...startingEnvironment(), ...this.#secrets };
-    const events = kind === 'command' ? undefined : new LineFollower(workspace.path('events'));
-    const timer = events && setInterval(() => this.#readEvents(events), 200);
-    const launch = { folder: workspace.folder, environment, resources: job.resources, stop, kill };
+  async #execute(launch: Launch): Promise<Ending> {
+    const { executor } = this.context;
+    this.#hasEnded = false;
+    this.#error = undefined;
+    const events = this.job.stage.work.kind === 'command' ? undefined : new LineFollower(this.workspace.path('events'));
+    const timer = events && setInterval(() => this.#readEvents(events), executor.watchEveryMs);
     const ending = await executor.run(launch).finally(() => clearInterval(timer));
-    if (events) this.#readEvents(events);
+    if (events && !ending.left) this.#readEvents(events);
     if (ending.warning) this.notify({ type: 'warning', message: ending.warning });
+    return ending;
+  }
+
+  /** Gives the reason why the job failed, if it did. */
+  async #faultAfter(ending: Ending): Promise<string | undefined> {
+    const { workspace } = this;
+    const { keyer } = this.context;
+    if (ending.isTainted) remove(workspace.path('checkpoint'));
     for (const supply of this.keyed.inputs) {
       const fault = await faultAfterJob(supply, workspace.pathOfInput(supply), keyer);
       // The checkpoint may have been made from the other bytes too.
@@ -113,7 +138,10 @@ export class Attempt {
     }
     // Many programs exit with 0 after a write that failed.
     if (hasNoRoom(workspace.folder)) return DISK_FULL;
-    const fault = ending.failure ?? this.#error?.message ?? faultInExit(workspace) ?? faultInOutputs(workspace);
+    if (ending.failure || ending.again) return ending.failure;
+    // After a requeue, the events may hold the error of an earlier start.
+    const inExit = faultInExit(workspace);
+    const fault = inExit ? (this.#error?.message ?? inExit) : faultInOutputs(workspace);
     const undeclared = fault ? [] : undeclaredFiles(workspace, []);
     if (undeclared.length > 0) {
       this.notify({
@@ -125,6 +153,8 @@ export class Attempt {
   }
 
   #readEvents(events: LineFollower): void {
+    // Only the latest counts: a job that another run submitted has hours of them.
+    let progress: Notice | undefined;
     for (const line of events.newLines()) {
       let event: StageEvent;
       try {
@@ -135,8 +165,10 @@ export class Attempt {
       }
       if (event.type === 'provenance') Object.assign(this.#facts, event.facts);
       else if (event.type === 'error') this.#error = event;
+      else if (event.type === 'progress') progress = event;
       else this.notify(event);
     }
+    if (progress) this.notify(progress);
   }
 
   #masked(text: string): string {
@@ -146,9 +178,10 @@ export class Attempt {
   #failure(fault: string): Failure {
     const { workspace } = this;
     const message = this.#masked(fault);
+    if (this.#hasEnded) remove(workspace.path('submission'));
     if (this.job.stage.secrets.length > 0)
       for (const name of ['events', 'metrics', 'errors'] as const) remove(workspace.path(name));
-    if (this.#error?.isInputError || fault === 'interrupted') return { message };
+    if (this.#error?.isInputError || fault === 'interrupted' || !existsSync(workspace.path('log'))) return { message };
     const log = lastLines(workspace.path('log'), 15);
     const undeclared = undeclaredFiles(workspace, log);
     const hint =
@@ -158,15 +191,18 @@ export class Attempt {
     return { message, log, hint, folder: workspace.folder };
   }
 
-  async #publish(metrics: Metrics, seconds: number, allocation: Allocation): Promise<Result> {
+  async #publish({ seconds = 0, facts, isCollected }: Ending): Promise<Result> {
     const { workspace, job, keyed } = this;
     const { keyer, pipeline } = this.context;
     const { objects, results, layout, claims } = keyer.store;
+    const metrics = readMetrics(workspace.path('metrics'), Object.values(this.#secrets));
+    // A cluster job's folder stays whole to the end, so that a run that dies now can collect it again.
+    const spares = isCollected ? mkdtempSync(`${workspace.folder}/spares-`) : undefined;
     const harvests = new Map<string, Harvest>();
     const outputs: Record<string, StoredOutput> = {};
     for (const [name, path] of Object.entries(workspace.outputs)) {
-      const harvested = await harvest(path, workspace.folder);
-      harvests.set(name, harvested);
+      const harvested = await harvest(path, spares ?? workspace.folder);
+      harvests.set(name, spares ? withSpareLinks(harvested, `${spares}/${harvests.size}`) : harvested);
       outputs[name] = { fileName: fileNameOf(job.stage.outputs, name), content: harvested.content };
     }
     if (claims.holder(shortKey(keyed.key)) !== claims.me) throw new Error('another run took this job over');
@@ -180,12 +216,13 @@ export class Attempt {
       metrics,
       created: new Date().toISOString(),
       seconds,
-      provenance: { ...machineFacts(), cpus: allocation.cpus, gpus: allocation.gpus.length, ...this.#facts },
+      provenance: { ...facts, ...this.#facts },
     });
     mkdirSync(layout.result(result), { recursive: true });
     for (const [name, harvested] of harvests) await objects.store(result, name, harvested, seconds > 5);
-    renameSync(workspace.path('log'), `${layout.result(result)}.log`);
+    (spares ? copyFileSync : renameSync)(workspace.path('log'), `${layout.result(result)}.log`);
     results.writeManifest(result);
+    this.#tidy();
     return result;
   }
 

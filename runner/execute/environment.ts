@@ -1,5 +1,6 @@
 /** The variables that a job gets. A command's are few and fixed, since none of them is in its key. */
 import { existsSync } from 'node:fs';
+import type { Work } from '../read/model.js';
 
 export function searchPath(): string[] {
   return (process.env.PATH ?? '/usr/bin:/bin').split(':').filter((folder) => folder.startsWith('/'));
@@ -28,6 +29,11 @@ export function startingEnvironment(): Variables {
 export function userEnvironment(): Variables {
   const { BASH_ENV, SHELLOPTS, NODE_TEST_CONTEXT, ...rest } = process.env;
   return rest as Variables;
+}
+
+/** What job.sh starts with. It holds the secrets, so it is never written down. */
+export function jobEnvironment(kind: Work['kind'], secrets: readonly string[]): Variables {
+  return kind === 'built-in' ? userEnvironment() : { ...startingEnvironment(), ...secretsOf(secrets) };
 }
 
 /** Set after the prelude, for all but built-in stages. */

@@ -4,9 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { formatDuration } from '../units.js';
-import { BASH } from './environment.js';
+import { BASH, jobEnvironment, type Variables } from './environment.js';
 import type { Ending, Executor, Launch } from './executor.js';
+import { machineFacts } from './machine.js';
 import { type Family, killFamily, membersOf, processInfo, readsFromPipe, signalAll } from './processes.js';
+import type { Allocation } from './workspace.js';
 import { JOB_FILES } from './wrapper.js';
 
 const REAPER = fileURLToPath(new URL('./reap.js', import.meta.url));
@@ -14,7 +16,20 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const markOf = (folder: string): string => `GRAFTLINE_JOB=${folder}`;
 
+/** Resolves when no process on this machine is left of an earlier attempt. */
+export function endProcessesOf(folder: string): Promise<void> {
+  return killFamily({ mark: markOf(folder) });
+}
+
+export interface Start extends Pick<Launch, 'stop' | 'kill'> {
+  readonly folder: string;
+  readonly environment: Variables;
+  /** Seconds after which it is stopped. */
+  readonly time?: number;
+}
+
 export class LocalExecutor implements Executor {
+  readonly watchEveryMs = 200;
   readonly #run = randomUUID();
   /** Waits for a line from this process. If the pipe closes without one, the runner was killed, and so are its jobs. */
   readonly #guardian = execa(
@@ -31,11 +46,24 @@ export class LocalExecutor implements Executor {
   /** `grace` is how many seconds a job has to save. */
   constructor(readonly grace: number) {}
 
-  clear(folder: string): Promise<void> {
-    return killFamily({ mark: markOf(folder) });
+  async takeOver({ workspace }: Launch): Promise<boolean> {
+    await endProcessesOf(workspace.folder);
+    return false;
   }
 
-  async run({ folder, environment, resources, stop, kill }: Launch): Promise<Ending> {
+  async run({ workspace: { folder, job }, allocation, stop, kill }: Launch): Promise<Ending> {
+    const environment = jobEnvironment(job.stage.work.kind, job.stage.secrets);
+    const ending = await this.start({ folder, environment, time: job.resources.time, stop, kill });
+    return { ...ending, facts: machineFacts(allocation as Allocation) };
+  }
+
+  /** A cluster's node comes in here, with the folder alone. */
+  async start(start: Start): Promise<Ending> {
+    const began = performance.now();
+    return { ...(await this.#supervise(start)), seconds: Math.round(performance.now() - began) / 1000 };
+  }
+
+  async #supervise({ folder, environment, time, stop, kill }: Start): Promise<Ending> {
     const started = Date.now();
     const subprocess = execa(BASH, ['--norc', `${folder}/${JOB_FILES.wrapper}`], {
       cwd: folder,
@@ -58,7 +86,6 @@ export class LocalExecutor implements Executor {
     const interrupt = (): void => stopAll('interrupted');
     stop.addEventListener('abort', interrupt);
     kill.addEventListener('abort', killAll);
-    const { time } = resources;
     if (time && time * 1000 <= LONGEST_TIMER_MS) {
       const why = `it ran past its limit of ${formatDuration(time)}; raise "resources: {time: ...}"`;
       timers.push(setTimeout(() => stopAll(why), time * 1000));

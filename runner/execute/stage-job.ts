@@ -46,7 +46,9 @@ export async function runStage(
     get signal(): AbortSignal {
       if (!controller) {
         controller = new AbortController();
-        for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => controller?.abort());
+        process.once('SIGINT', () => controller?.abort());
+        // On a cluster it may come twice: from Slurm, and passed on by the batch job.
+        process.on('SIGTERM', () => controller?.abort());
       }
       return controller.signal;
     },

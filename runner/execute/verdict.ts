@@ -40,8 +40,7 @@ export function faultInOutputs({ job, outputs }: Workspace): string | undefined 
 /** Python writes NaN and Infinity, which JSON lacks. They become null, as they do in JavaScript. */
 const NOT_FINITE = /"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g;
 
-export function readMetrics(workspace: Workspace, secrets: readonly string[]): Metrics {
-  const path = workspace.path('metrics');
+export function readMetrics(path: string, secrets: readonly string[]): Metrics {
   const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   if (size === 0) return {};
   if (size > LIMITS.metricsBytes)

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Job } from '../expand/job.js';
 import type { Keyed, Keyer, Supply } from '../key/keyer.js';
 import { fileNameOf } from '../read/model.js';
-import type { Site } from '../read/site.js';
+import { type Site, withPrelude } from '../read/site.js';
 import { namesIn, remove } from '../store/layout.js';
 import { fixedVariables, type Variables } from './environment.js';
 import type { StageRequest } from './stage-job.js';
@@ -14,7 +14,11 @@ import { JOB_FILES, wrapperScript } from './wrapper.js';
 /** What the scheduler gave a job. */
 export interface Allocation {
   readonly cpus: number;
-  readonly gpus: readonly string[];
+  readonly gpus: number;
+  /** The GPUs, as CUDA_VISIBLE_DEVICES names them. A cluster chooses them when the job starts. */
+  readonly devices?: readonly string[];
+  /** Bash that a cluster's node runs before the site's prelude. */
+  readonly prelude?: string;
 }
 
 export class Workspace {
@@ -49,10 +53,11 @@ export class Workspace {
     return existsSync(this.folder);
   }
 
-  /** Removes what an earlier attempt left. */
-  clear(keepCheckpoint: boolean): void {
+  /** Removes what an earlier attempt left. A submission's record goes first, since it vouches for the rest. */
+  clear(keep: readonly (keyof typeof JOB_FILES)[]): void {
+    remove(this.path('submission'));
     for (const name of namesIn(this.folder)) {
-      if (!keepCheckpoint || name !== JOB_FILES.checkpoint) remove(`${this.folder}/${name}`);
+      if (!keep.some((kept) => JOB_FILES[kept] === name)) remove(`${this.folder}/${name}`);
     }
   }
 
@@ -69,7 +74,9 @@ export class Workspace {
     const given: Variables = {
       GRAFTLINE_CPUS: String(allocation.cpus),
       GRAFTLINE_CHECKPOINT: this.path('checkpoint'),
-      CUDA_VISIBLE_DEVICES: allocation.gpus.join(','),
+      ...((allocation.devices || allocation.gpus === 0) && {
+        CUDA_VISIBLE_DEVICES: allocation.devices?.join(',') ?? '',
+      }),
     };
     const fixed =
       work.kind === 'built-in'
@@ -103,7 +110,7 @@ export class Workspace {
       folders,
       hasFiles: this.keyed.files.length > 0,
       isCommand: work.kind === 'command',
-      site,
+      site: withPrelude(site, allocation.prelude),
       variables: { ...fixed, ...env, ...given, ...own },
       secrets: stage.secrets,
     });
@@ -138,7 +145,7 @@ export class Workspace {
       settings,
       outputs: this.outputs,
       cpus,
-      gpus: gpus.length,
+      gpus,
       checkpoint: this.path('checkpoint'),
       knownAs: this.keyed.inputs.map((supply) => [this.pathOfInput(supply), supply.shown]),
     };

@@ -22,9 +22,12 @@ export const JOB_FILES = {
   run: 'run',
   home: 'home',
   checkpoint: 'checkpoint',
+  /** There while the job is in a cluster's hands. */
+  submission: 'submission.json',
 } as const;
 
-const program = (name: string): string =>
+/** The words that start one of the programs in this folder. */
+export const programLine = (name: string): string =>
   `${quote(process.execPath)} ${quote(fileURLToPath(new URL(name, import.meta.url)))}`;
 
 export function quote(text: string): string {
@@ -76,9 +79,9 @@ export function wrapperScript({
   const surroundings = [...preludeLines(site), ...exportLines(variables), `cd ${quote(cwd)} || exit`, 'unset OLDPWD'];
   const job = isCommand
     ? `GRAFTLINE_ERRORS=${at('errors')} ${quote(BASH)} --norc -c ${quote(STRICT_BASH)} ${at('command')}`
-    : `${program('./stage-process.js')} ${quote(folder)}`;
+    : `${programLine('./stage-process.js')} ${quote(folder)}`;
   const lastLine = `end-of-${folder.slice(-24)}`;
-  const masker = `exec > >(exec ${program('./mask.js')} ${lastLine} ${secrets.join(' ')}) 2>&1; GRAFTLINE_MASKER=$!`;
+  const masker = `exec > >(exec ${programLine('./mask.js')} ${lastLine} ${secrets.join(' ')}) 2>&1; GRAFTLINE_MASKER=$!`;
   const masking = secrets.length > 0 ? [masker, `trap 'echo ${lastLine}; wait $GRAFTLINE_MASKER' EXIT`] : [];
   return `#!/bin/bash
 # With --shell, this opens a shell in the job's folder, with its variables.

@@ -1,14 +1,18 @@
 /** graftline.site.yaml: what belongs to the machine, and so to no key. */
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Mistakes } from '../errors.js';
-import { parseDuration, parseSize } from '../units.js';
+import { Mistakes, UsageError } from '../errors.js';
 import { suggestion } from '../words.js';
 import { readDocument } from './document.js';
-import { fieldsOf, isEmpty, type Node, scalarOf, scalarsOf } from './tree.js';
+import { QUANTITIES, quantityOf } from './quantities.js';
+import { readSlurmSite, type SlurmSite } from './site-slurm.js';
+import { fieldsOf, type Node, scalarOf, scalarsOf } from './tree.js';
+
+export { QUANTITIES };
 
 export const SITE_FILE = 'graftline.site.yaml';
-export const EXECUTORS = ['local'] as const;
+export const EXECUTORS = ['local', 'slurm'] as const;
+export type ExecutorName = (typeof EXECUTORS)[number];
 
 export interface Site {
   readonly file?: string;
@@ -18,31 +22,34 @@ export interface Site {
   readonly grace: number;
   /** What is left out is found by looking at the machine. */
   readonly capacity: { readonly cpus?: number; readonly memory?: number; readonly gpus?: readonly string[] };
+  readonly executor: ExecutorName;
+  readonly slurm: SlurmSite;
 }
 
-export const DEFAULT_SITE: Site = { prelude: '', grace: 30, capacity: {} };
+export const DEFAULT_SITE: Site = {
+  prelude: '',
+  grace: 30,
+  capacity: {},
+  executor: 'local',
+  slurm: readSlurmSite(undefined, new Mistakes()),
+};
 
-export interface Quantity {
-  readonly parse: (text: string) => number | undefined;
-  readonly expected: string;
+/** The site as a job on a cluster has it, where a node's own prelude comes first. */
+export function withPrelude(site: Site, first: string | undefined): Site {
+  return first ? { ...site, prelude: `${first}\n${site.prelude}` } : site;
 }
 
-const wholeNumber = (least: number): Quantity => ({
-  parse: (text) => (/^\d{1,6}$/.test(text) && Number(text) >= least ? Number(text) : undefined),
-  expected: `a whole number from ${least}`,
-});
-
-export const QUANTITIES = {
-  cpus: wholeNumber(1),
-  gpus: wholeNumber(0),
-  memory: { parse: parseSize, expected: 'a size such as 512M or 4G' },
-  time: { parse: parseDuration, expected: 'a time such as 90s, 30m or 2h' },
-} as const satisfies Record<string, Quantity>;
-
-export function faultInExecutor(name: string): string | undefined {
+function faultInExecutor(name: string): string | undefined {
   return EXECUTORS.some((known) => known === name)
     ? undefined
     : `unknown executor "${name}"${suggestion(name, EXECUTORS)}`;
+}
+
+/** The executor that `--executor` names, or else the site's. */
+export function chooseExecutor(site: Site, option: string | undefined): ExecutorName {
+  const fault = option !== undefined && faultInExecutor(option);
+  if (fault) throw new UsageError(fault);
+  return (option as ExecutorName | undefined) ?? site.executor;
 }
 
 function findSiteFile(pipelineFile: string | undefined): string | undefined {
@@ -54,18 +61,12 @@ function findSiteFile(pipelineFile: string | undefined): string | undefined {
 export async function readSite(pipelineFile: string | undefined, mistakes: Mistakes): Promise<Site> {
   const file = findSiteFile(pipelineFile);
   if (!file) return DEFAULT_SITE;
-  const quantity = (node: Node | undefined, name: string, { parse, expected }: Quantity): number | undefined => {
-    if (isEmpty(node)) return undefined;
-    const value = node.kind === 'scalar' ? parse(node.text) : undefined;
-    if (value === undefined) mistakes.add(node.place, `"${name}" must be ${expected}`);
-    return value;
-  };
   const devices = (node: Node | undefined): string[] | undefined => {
     if (node?.kind === 'list') return [...new Set(scalarsOf(node, '"gpus"', mistakes).map(({ text }) => text))];
-    const length = quantity(node, 'gpus', QUANTITIES.gpus);
+    const length = quantityOf(node, 'gpus', QUANTITIES.gpus, mistakes);
     return length === undefined ? undefined : Array.from({ length }, (_, index) => String(index));
   };
-  const keys = ['prelude', 'executor', 'capacity', 'grace'] as const;
+  const keys = ['prelude', 'executor', 'capacity', 'grace', 'slurm'] as const;
   const fields = fieldsOf(await readDocument(file), 'the site file', keys, mistakes);
   const executor = fields.executor && scalarOf(fields.executor, '"executor"', mistakes);
   const fault = executor && faultInExecutor(executor.text);
@@ -75,11 +76,13 @@ export async function readSite(pipelineFile: string | undefined, mistakes: Mista
   return {
     file,
     prelude: prelude.join('\n'),
-    grace: quantity(fields.grace, 'grace', QUANTITIES.time) ?? DEFAULT_SITE.grace,
+    grace: quantityOf(fields.grace, 'grace', QUANTITIES.time, mistakes) ?? DEFAULT_SITE.grace,
     capacity: {
-      cpus: quantity(capacity.cpus, 'cpus', QUANTITIES.cpus),
-      memory: quantity(capacity.memory, 'memory', QUANTITIES.memory),
+      cpus: quantityOf(capacity.cpus, 'cpus', QUANTITIES.cpus, mistakes),
+      memory: quantityOf(capacity.memory, 'memory', QUANTITIES.memory, mistakes),
       gpus: devices(capacity.gpus),
     },
+    executor: EXECUTORS.find((name) => name === executor?.text) ?? DEFAULT_SITE.executor,
+    slurm: readSlurmSite(fields.slurm, mistakes),
   };
 }

@@ -12,7 +12,7 @@ const REDRAW_MS = 250;
 
 /** One task stands for the run. A task for each of 10,000 jobs would be redrawn in full at every change. */
 export class LiveReporter implements Reporter {
-  readonly #running = new Map<Job, { pace: Pace; log: string }>();
+  readonly #running = new Map<Job, { pace: Pace; log: string; waiting?: string }>();
   readonly #pace = new Pace();
   /** Lines to show while the run goes on, and to keep when it ends. */
   readonly #recent: string[] = [];
@@ -26,6 +26,11 @@ export class LiveReporter implements Reporter {
     if (event.type === 'planned') [this.#total, this.#done] = [event.total, event.cached];
     if (event.type === 'started') this.#running.set(event.job, { pace: new Pace(event.seconds), log: event.log });
     if (event.type === 'progress') this.#running.get(event.job)?.pace.note(event.progress);
+    const entry = event.type === 'queue' && this.#running.get(event.job);
+    if (entry) {
+      entry.waiting = event.isRunning ? undefined : event.state;
+      entry.pace.restart();
+    }
     if (event.type === 'finished') {
       this.#running.delete(event.job);
       this.#done++;
@@ -36,23 +41,25 @@ export class LiveReporter implements Reporter {
     else if (lines.length > 0) {
       this.#recent.push(lines[0]);
       this.#recent.splice(0, this.#recent.length - 5);
-      const isRoutine = event.type === 'finished' && event.outcome.result && this.#total > 60;
+      const isRoutine =
+        event.type === 'finished' && (event.outcome.result || event.outcome.status === 'submitted') && this.#total > 60;
       if (!isRoutine && event.type !== 'held' && event.type !== 'stopping') this.#kept.push(...lines);
     }
   }
 
   #lines(): string {
     const { rows, columns } = process.stderr;
-    const running = [...this.#running].map(([job, { pace, log }]) => {
-      const said = pace.hasProgress ? '' : lastLines(log, 1)[0];
-      const about = [formatDuration(pace.seconds), pace.describe(), said].filter(Boolean).join(', ');
-      return `${`${job.stage.name} ${variantLabel(job.variant)}`.trim()}: ${about}`;
-    });
     const room = Math.max(rows - 9, 1);
-    if (running.length > room) running.splice(room, Infinity, `and ${running.length - room} more`);
-    return [...this.#recent, ...running.map((line) => `running ${line}`)]
-      .map((line) => printable(line).slice(0, columns - 6))
-      .join('\n');
+    // Those that run come before those that wait in a cluster's queue.
+    const entries = [...this.#running].sort(([, a], [, b]) => Number(!!a.waiting) - Number(!!b.waiting));
+    const running = entries.slice(0, room).map(([job, { pace, log, waiting }]) => {
+      const name = `${job.stage.name} ${variantLabel(job.variant)}`.trim();
+      if (waiting) return `queued  ${name}: ${formatDuration(pace.seconds)}, ${waiting}`;
+      const said = pace.hasProgress ? '' : lastLines(log, 1)[0];
+      return `running ${name}: ${[formatDuration(pace.seconds), pace.describe(), said].filter(Boolean).join(', ')}`;
+    });
+    if (entries.length > room) running.push(`and ${entries.length - room} more`);
+    return [...this.#recent, ...running].map((line) => printable(line).slice(0, columns - 6)).join('\n');
   }
 
   #draw(): Promise<unknown> {

@@ -7,8 +7,13 @@ export function nextReportAt(seconds: number): number {
   return seconds + Math.min(60, Math.max(5, seconds / 4));
 }
 
+/** Such as "40%, step 120, loss 3.41". */
+export function describeProgress({ done, total, detail }: Progress): string {
+  return [total ? `${Math.floor((100 * done) / total)}%` : '', detail].filter(Boolean).join(', ');
+}
+
 export class Pace {
-  readonly #started = Date.now();
+  #started = Date.now();
   #first: { done: number; at: number } | undefined;
   #latest: (Progress & { at: number }) | undefined;
 
@@ -21,6 +26,12 @@ export class Pace {
 
   get hasProgress(): boolean {
     return this.#latest !== undefined;
+  }
+
+  /** Its time in a queue does not count. */
+  restart(): void {
+    this.#started = Date.now();
+    this.#latest = undefined;
   }
 
   note(progress: Progress): void {
@@ -39,9 +50,8 @@ export class Pace {
 
   /** Such as "40%, step 120, loss 3.41, 2m 10s left". */
   describe(): string {
-    const { done = 0, total, detail } = this.#latest ?? {};
     const left = this.#secondsLeft() ?? 0;
-    const share = total ? `${Math.floor((100 * done) / total)}%` : '';
-    return [share, detail, left >= 1 ? `${formatDuration(left)} left` : ''].filter(Boolean).join(', ');
+    const progress = this.#latest && describeProgress(this.#latest);
+    return [progress, left >= 1 ? `${formatDuration(left)} left` : ''].filter(Boolean).join(', ');
   }
 }

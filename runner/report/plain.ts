@@ -14,6 +14,10 @@ export class PlainReporter implements Reporter {
       this.#running.set(event.job, { pace: new Pace(event.seconds), reportAt: 2 });
       lines.push(`start   ${nameOf(event.job)}: ${event.reason}`);
     }
+    if (event.type === 'queue') {
+      if (event.isRunning) this.#running.get(event.job)?.pace.restart();
+      lines.push(`        ${nameOf(event.job)}: ${event.state}`);
+    }
     if (event.type === 'finished') this.#running.delete(event.job);
     if (event.type === 'progress') {
       const running = this.#running.get(event.job);

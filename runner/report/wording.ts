@@ -13,7 +13,7 @@ export function linesFor(event: RunEvent): string[] {
   if (event.type === 'held') return [`waiting ${nameOf(event.job)}: ${event.owner} is building it`];
   if (event.type !== 'finished') return [];
   const { status, reason, result, failure } = event.outcome;
-  const name = `${status.padEnd(7)} ${nameOf(event.job)}`;
+  const name = `${(status === 'submitted' ? 'left' : status).padEnd(7)} ${nameOf(event.job)}`;
   if (status === 'ran') return [`${name} in ${formatDuration(result?.seconds ?? 0)}`];
   if (!failure) return [`${name}: ${reason}`];
   const { log = [], hint, folder } = failure;

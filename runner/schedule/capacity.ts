@@ -62,6 +62,7 @@ export function isLight(job: Job): boolean {
 }
 
 export interface Grant extends Allocation {
+  readonly devices: readonly string[];
   /** The cores that it counts for, which is under one when `--jobs` allows more jobs than there are cores. */
   readonly weight: number;
   readonly memory: number;
@@ -90,6 +91,11 @@ export class Capacity {
     return this.#slots === 0 || this.#cpus + ROUNDING < this.#lightWeight;
   }
 
+  /** Whether the job could start if nothing else ran. */
+  fits({ resources: { gpus = 0, memory = 0 } }: Job): boolean {
+    return gpus <= this.machine.gpus.length && memory <= this.machine.memory;
+  }
+
   #weightOf(job: Job, rivals: number): number {
     if (isLight(job)) return this.#lightWeight;
     if (!isElastic(job)) return Math.min(job.resources.cpus ?? 1, this.machine.cpus);
@@ -107,13 +113,13 @@ export class Capacity {
     this.#memory -= memory;
     this.#slots--;
     for (const id of gpus) this.#busyGpus.add(id);
-    return { cpus: Math.ceil(weight), gpus, weight, memory };
+    return { cpus: Math.ceil(weight), gpus: count, devices: gpus, weight, memory };
   }
 
-  release({ weight, memory, gpus }: Grant): void {
+  release({ weight, memory, devices }: Grant): void {
     this.#cpus += weight;
     this.#memory += memory;
     this.#slots++;
-    for (const id of gpus) this.#busyGpus.delete(id);
+    for (const id of devices) this.#busyGpus.delete(id);
   }
 }

@@ -20,11 +20,16 @@ export function longestPaths(survey: Survey, unknown: (job: Job) => number = gue
   return paths;
 }
 
-/** The longest path, or all the work spread over the cores if that is more. Jobs that never ran count as nothing. */
-export function estimateSeconds(survey: Survey, cpus: number): number {
+/**
+ * The longest path, or all the work spread over the cores if that is more; a cluster has no number of cores. Jobs that
+ * never ran count as nothing.
+ */
+export function estimateSeconds(survey: Survey, cpus: number | undefined): number {
+  const longest = [...longestPaths(survey, () => 0).values()].reduce((most, path) => Math.max(most, path), 0);
+  if (cpus === undefined) return longest;
   let work = 0;
   for (const [job, { status, seconds = 0 }] of survey) {
     if (status !== 'cached') work += seconds * (isElastic(job) ? cpus : Math.min(job.resources.cpus ?? 1, cpus));
   }
-  return [...longestPaths(survey, () => 0).values()].reduce((most, path) => Math.max(most, path), work / cpus);
+  return Math.max(longest, work / cpus);
 }

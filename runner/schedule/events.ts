@@ -5,7 +5,8 @@ import type { Progress } from '../stage.js';
 import type { Result } from '../store/results.js';
 
 export interface Outcome {
-  readonly status: 'ran' | 'cached' | 'failed' | 'blocked';
+  /** A job is `submitted` when the run has ended and left it to the cluster. */
+  readonly status: 'ran' | 'cached' | 'failed' | 'blocked' | 'submitted';
   readonly reason: string;
   readonly result?: Result;
   /** The result's digests are known, but its bytes are not in the store. */
@@ -23,6 +24,7 @@ export type RunEvent =
       readonly log: string;
     }
   | { readonly type: 'held'; readonly job: Job; readonly owner: string }
+  | { readonly type: 'queue'; readonly job: Job; readonly state: string; readonly isRunning: boolean }
   | { readonly type: 'progress'; readonly job: Job; readonly progress: Progress }
   | { readonly type: 'warning'; readonly job?: Job; readonly message: string }
   | { readonly type: 'finished'; readonly job: Job; readonly outcome: Outcome }

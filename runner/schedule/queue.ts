@@ -5,6 +5,18 @@ import { type Capacity, type Grant, isElastic, isLight } from './capacity.js';
 /** A job keeps its cores to its end, so an elastic one waits this long for short jobs to give theirs back. */
 export const PATIENCE_MS = 3000;
 
+/** Keeps the most urgent job last. */
+export function insertByPriority(jobs: Job[], job: Job, priorities: ReadonlyMap<Job, number>): void {
+  const priorityOf = (of: Job): number => priorities.get(of) ?? 0;
+  let [low, high] = [0, jobs.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (priorityOf(jobs[middle]) < priorityOf(job)) low = middle + 1;
+    else high = middle;
+  }
+  jobs.splice(low, 0, job);
+}
+
 export class ReadyQueue {
   /** The next to start is last. */
   readonly #jobs: Job[] = [];
@@ -21,14 +33,7 @@ export class ReadyQueue {
   }
 
   add(job: Job): void {
-    const priorityOf = (of: Job): number => this.priorities.get(of) ?? 0;
-    let [low, high] = [0, this.#jobs.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (priorityOf(this.#jobs[middle]) < priorityOf(job)) low = middle + 1;
-      else high = middle;
-    }
-    this.#jobs.splice(low, 0, job);
+    insertByPriority(this.#jobs, job, this.priorities);
     if (!isLight(job)) this.#heavy++;
   }
 

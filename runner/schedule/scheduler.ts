@@ -1,7 +1,10 @@
 /** Runs the jobs that a survey found not to be cached. Each is keyed again once its parents have results. */
 import { messageOf, shownPath } from '../errors.js';
 import { Attempt, type AttemptContext, type Failure } from '../execute/attempt.js';
+import type { Executor } from '../execute/executor.js';
+import { isSubmitted, pendingSubmission, readSubmission, titleOf } from '../execute/submission.js';
 import { ChangedSupply } from '../execute/supplies.js';
+import type { Allocation } from '../execute/workspace.js';
 import { type Job, nameOf } from '../expand/job.js';
 import type { Keyed } from '../key/keyer.js';
 import { isDamage } from '../store/database.js';
@@ -9,7 +12,7 @@ import { DISK_FULL, isFullDisk } from '../store/disk.js';
 import { shortKey } from '../store/layout.js';
 import { slotOf } from '../store/ledger.js';
 import type { Result } from '../store/results.js';
-import type { Grant } from './capacity.js';
+import type { ClusterQueue } from './cluster-queue.js';
 import type { Outcome, RunEvent } from './events.js';
 import type { ReadyQueue } from './queue.js';
 import type { Assessment, Surveyor } from './survey.js';
@@ -23,13 +26,27 @@ interface Ticket {
   readonly assessment: Assessment;
   /** Jobs of this run with the same key. */
   readonly twins: Job[];
+  /** An earlier run left it with the cluster. */
+  readonly wasSubmitted: boolean;
+}
+
+/** A job's turn to start: with what, and where. */
+interface Turn {
+  readonly job: Job;
+  readonly allocation?: Allocation;
+  readonly executor: () => Executor | Promise<Executor>;
+  readonly release: () => void;
 }
 
 export interface SchedulerSetup {
   readonly surveyor: Surveyor;
   readonly queue: ReadyQueue;
-  readonly context: AttemptContext;
+  readonly clusterQueue: ClusterQueue;
+  readonly executors: Readonly<Record<'local' | 'cluster', Turn['executor']>>;
+  readonly context: Omit<AttemptContext, 'executor'>;
   readonly keepGoing: boolean;
+  /** The run ends when all that it can still do is wait for the cluster, or for another run. */
+  readonly detach: boolean;
   readonly emit: (event: RunEvent) => void;
 }
 
@@ -68,7 +85,7 @@ export class Scheduler {
   }
 
   async run(): Promise<void> {
-    const { queue } = this.setup;
+    const { queue, clusterQueue, detach } = this.setup;
     const timer = setInterval(() => this.#wake(), POLL_MS);
     for (;;) {
       const woken = new Promise<void>((wake) => {
@@ -80,17 +97,33 @@ export class Scheduler {
         for (const job of this.#unkeyed.splice(0)) await this.#guarded(job, () => this.#admit(job));
       }
       while (!this.#isStopping) {
-        const next = queue.next();
-        if (!next) break;
-        this.#start(next.job, next.grant);
+        const turn = this.#nextTurn();
+        if (!turn) break;
+        this.#start(turn);
       }
-      const isIdle = this.#isStopping || (queue.isEmpty && this.#held.size === 0 && this.#unkeyed.length === 0);
+      const mustWait = !detach && (this.#held.size > 0 || !clusterQueue.isEmpty);
+      const isIdle = this.#isStopping || (queue.isEmpty && !mustWait && this.#unkeyed.length === 0);
       if (this.#running === 0 && isIdle) break;
       await woken;
     }
     clearInterval(timer);
     if (this.#damage !== undefined) throw this.#damage;
     this.#blockTheRest();
+  }
+
+  #nextTurn(): Turn | undefined {
+    const { queue, clusterQueue, executors } = this.setup;
+    const remote = clusterQueue.next();
+    if (remote) {
+      // A job that is left to the cluster keeps its place there.
+      const release = (): void =>
+        void (this.outcomes.get(remote.job)?.status === 'submitted' || clusterQueue.release());
+      return { ...remote, executor: executors.cluster, release };
+    }
+    const local = queue.next();
+    if (!local) return undefined;
+    const { job, grant } = local;
+    return { job, allocation: grant, executor: executors.local, release: () => queue.release(grant) };
   }
 
   #collectReleased(): void {
@@ -125,7 +158,7 @@ export class Scheduler {
   }
 
   async #admit(job: Job): Promise<void> {
-    const { surveyor, queue } = this.setup;
+    const { surveyor, queue, clusterQueue } = this.setup;
     const assessment = await surveyor.assess(job, (parent) => this.outcomes.get(parent)?.result);
     const { keyed, result, reason, isEvicted } = assessment;
     if (result && !surveyor.store.results.markUsed(result)) return void this.#unkeyed.push(job);
@@ -137,20 +170,24 @@ export class Scheduler {
     const builder = this.#builders.get(keyed.key);
     if (builder) return void this.#tickets.get(builder)?.twins.push(job);
     this.#builders.set(keyed.key, job);
-    this.#tickets.set(job, { keyed: { ...keyed, key: keyed.key }, assessment, twins: [] });
-    queue.add(job);
+    const wasSubmitted = isSubmitted(surveyor.store.layout.work(keyed.key));
+    this.#tickets.set(job, { keyed: { ...keyed, key: keyed.key }, assessment, twins: [], wasSubmitted });
+    if (wasSubmitted || clusterQueue.takes(job)) clusterQueue.add(job, wasSubmitted);
+    else if (queue.capacity.fits(job)) queue.add(job);
+    else this.#fail(job, { message: 'it did not finish on the cluster, and this machine is too small for it' });
   }
 
-  #start(job: Job, grant: Grant): void {
+  #start(turn: Turn): void {
     this.#running++;
-    void this.#guarded(job, () => this.#claimAndBuild(job, grant)).finally(() => {
-      this.setup.queue.release(grant);
+    void this.#guarded(turn.job, () => this.#claimAndBuild(turn)).finally(() => {
+      turn.release();
       this.#running--;
       this.#wake();
     });
   }
 
-  async #claimAndBuild(job: Job, grant: Grant): Promise<void> {
+  async #claimAndBuild(turn: Turn): Promise<void> {
+    const { job } = turn;
     const { claims } = this.setup.surveyor.store;
     const ticket = this.#tickets.get(job) as Ticket;
     const claim = shortKey(ticket.keyed.key);
@@ -160,7 +197,7 @@ export class Scheduler {
       return this.setup.emit({ type: 'held', job, owner: claims.describe(owner) });
     }
     try {
-      await this.#build(job, ticket, grant);
+      await this.#build(turn, ticket);
     } catch (error) {
       const edits = (this.#edits.get(job) ?? 0) + 1;
       if (!(error instanceof ChangedSupply) || edits > MOST_EDITS) throw error;
@@ -172,24 +209,46 @@ export class Scheduler {
     }
   }
 
-  async #build(job: Job, { keyed, assessment }: Ticket, grant: Grant): Promise<void> {
+  async #build({ job, allocation, executor }: Turn, { keyed, assessment, wasSubmitted }: Ticket): Promise<void> {
     const { surveyor, context, emit } = this.setup;
     const { store, ledger } = surveyor;
     const isForced = surveyor.forced.has(job.stage.name);
-    // Another run may have finished it while it stood in the queue.
-    const meanwhile = isForced ? undefined : store.results.current(keyed.key);
+    const folder = store.layout.work(keyed.key);
+    // Another run may have submitted, collected or finished it while it stood in the queue.
+    if (isSubmitted(folder) !== wasSubmitted) return this.#again(job);
+    const isWanted = isForced || (wasSubmitted && pendingSubmission(store, keyed.key));
+    const meanwhile = isWanted ? undefined : store.results.current(keyed.key);
     if (meanwhile && (await store.objects.damagedOutput(meanwhile)) === undefined) return this.#again(job);
 
-    const attempt = new Attempt(context, job, keyed, (notice) => emit({ ...notice, job }));
+    const attempt = new Attempt({ ...context, executor: await executor() }, job, keyed, (notice) =>
+      emit({ ...notice, job }),
+    );
     const log = attempt.workspace.path('log');
+    this.#warnOfOrphan(job, keyed.key);
     ledger.noteAttempt(slotOf(job), keyed.key);
     emit({ type: 'started', job, reason: assessment.reason, seconds: assessment.seconds, log });
-    const ending = await attempt.run(grant, isForced);
+    const ending = await attempt.run(allocation, isForced);
+    if (ending === 'returned') return this.#again(job);
+    if ('left' in ending) return this.#leave(job, isSubmitted(folder) ? 'submitted' : 'blocked', ending.left);
     if ('id' in ending) return this.#succeed(job, ending, assessment.reason);
     this.#fail(job, ending);
     if (ending.message === DISK_FULL) return;
     ledger.noteAttempt(slotOf(job), keyed.key, context.stop.aborted ? null : ending.message);
     ledger.view.showFailure(slotOf(job), log);
+  }
+
+  #warnOfOrphan(job: Job, key: string): void {
+    const { store, ledger } = this.setup.surveyor;
+    const earlier = ledger.get(slotOf(job))?.attempt;
+    const orphan = earlier && earlier !== key && readSubmission(store.layout.work(earlier));
+    if (!orphan) return;
+    const message = `${titleOf(orphan)} was submitted for it under another key; if that is not wanted, scancel it`;
+    this.setup.emit({ type: 'warning', job, message });
+  }
+
+  #leave(job: Job, status: 'submitted' | 'blocked', reason: string): void {
+    this.#finish(job, { status, reason });
+    for (const twin of this.#closeTicket(job)) this.#finish(twin, { status, reason: `the same as ${nameOf(job)}` });
   }
 
   #succeed(job: Job, result: Result, reason: string): void {
@@ -224,16 +283,18 @@ export class Scheduler {
   }
 
   #blockTheRest(): void {
-    const otherwise = this.setup.context.stop.aborted
-      ? 'the run was interrupted'
-      : 'the run stopped after a failure (see --keep-going)';
-    const causes = new Map<Job, Job>();
+    let otherwise = 'the queue had no room for it, or another run is building it';
+    if (this.#hasFailed && !this.setup.keepGoing) otherwise = 'the run stopped after a failure (see --keep-going)';
+    if (this.setup.context.stop.aborted) otherwise = 'the run was interrupted';
+    const causes = new Map<Job, string>();
     for (const job of this.setup.surveyor.project.jobs) {
-      if (this.outcomes.get(job)?.status === 'failed') causes.set(job, job);
-      if (this.outcomes.has(job)) continue;
+      const status = this.outcomes.get(job)?.status;
+      if (status === 'failed') causes.set(job, `${nameOf(job)} failed`);
+      if (status === 'submitted') causes.set(job, `waits for ${nameOf(job)}`);
+      if (status) continue;
       const cause = job.parents.map((parent) => causes.get(parent)).find((found) => found);
       if (cause) causes.set(job, cause);
-      this.outcomes.set(job, { status: 'blocked', reason: cause ? `${nameOf(cause)} failed` : otherwise });
+      this.outcomes.set(job, { status: 'blocked', reason: cause ?? otherwise });
     }
   }
 

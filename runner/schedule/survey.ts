@@ -1,10 +1,11 @@
 /** What would run and why, found without running anything. `status` prints it, and `run` starts from it. */
 import { shownPath } from '../errors.js';
+import { pendingSubmission, type Submission, titleOf } from '../execute/submission.js';
 import { type Job, nameOf, singlesOf } from '../expand/job.js';
 import { changesSince } from '../key/explain.js';
 import { type Keyed, Keyer, MissingInput } from '../key/keyer.js';
 import type { Project } from '../project.js';
-import { shortKey } from '../store/layout.js';
+import { namesIn, shortKey } from '../store/layout.js';
 import { type Ledger, slotOf } from '../store/ledger.js';
 import type { Result } from '../store/results.js';
 import type { Store } from '../store/store.js';
@@ -21,6 +22,8 @@ export interface Assessment {
   readonly isEvicted?: boolean;
   /** How long it took last time. */
   readonly seconds?: number;
+  /** It is with a cluster, or waits there to be collected. */
+  readonly submission?: Submission;
 }
 
 /** The digests of an input that an archive left out find a result, but no job can run on them. */
@@ -37,13 +40,18 @@ export class Surveyor {
   readonly ledger: Ledger;
   /** Jobs whose bytes are wanted, so that their digests alone will not do. */
   readonly #wanted: Set<Job>;
+  /** The jobs' folders that may be with a cluster. Listed once, so that a cached job costs no look at the disk. */
+  readonly #folders: ReadonlySet<string>;
 
   constructor(
     readonly project: Project,
     readonly store: Store,
     /** The stages that run whether they are cached or not. */
     readonly forced: ReadonlySet<string> = new Set(),
+    /** A forced job that is still with a cluster counts as stale, although its key has an old result. */
+    seesCluster = false,
   ) {
+    this.#folders = new Set(seesCluster ? namesIn(store.layout.folder('work')) : []);
     this.keyer = new Keyer(store, project.site, project.pipeline.file);
     this.ledger = store.ledgerOf(project.pipeline.file);
     this.#wanted = new Set(project.jobs.filter(({ isGoal }) => isGoal));
@@ -83,6 +91,11 @@ export class Surveyor {
       return { status: 'waiting', reason: [`waits for ${parents}`, ...(changes ?? [])].join('; '), keyed, seconds };
     }
     const result = this.store.results.current(keyed.key);
+    const submission = this.#folders.has(shortKey(keyed.key)) && pendingSubmission(this.store, keyed.key);
+    if (submission && (submission.isForced || !isForced)) {
+      const { seconds } = this.#comparison(job, keyed);
+      return { status: 'stale', reason: `submitted earlier, as ${titleOf(submission)}`, keyed, seconds, submission };
+    }
     if (isForced) return unlessLacking(job, { status: 'stale', reason: 'forced', keyed, seconds: result?.seconds });
     const found = result ? await this.#assessStored(job, keyed, result) : this.#assessMiss(job, keyed, keyed.key);
     return found.status === 'cached' ? found : unlessLacking(job, found);

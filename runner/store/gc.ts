@@ -1,5 +1,6 @@
 /** Frees space. It keeps every known pipeline's latest results and unfinished attempts, and all that a live run uses. */
 import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
+import { readSubmission, type Submission, submissionsIn } from '../execute/submission.js';
 import { namesIn, remove, shortKey } from './layout.js';
 import { manifestsOnDisk } from './rebuild.js';
 import type { Result } from './results.js';
@@ -12,6 +13,8 @@ export interface GcOptions {
   readonly evict: readonly string[];
   /** Names of pipelines whose latest results no longer count. */
   readonly forget: readonly string[];
+  /** Names of cluster jobs that have ended and may go. Any other keeps its folder, and the results that it reads. */
+  readonly ended?: ReadonlySet<string>;
 }
 
 export interface Garbage {
@@ -65,10 +68,17 @@ export class Collector {
     // In one transaction, so that no run can start to count on a result between the choice and the removal.
     const held = this.isReal ? database.transaction(() => this.#dropResults(roots())) : this.#dropResults(roots());
     const attempts = new Set(roots().map(({ attempt }) => shortKey(attempt ?? '')));
-    for (const name of namesIn(layout.folder('work')).filter((name) => !attempts.has(name))) {
-      this.#unlessClaimed(name, () =>
-        this.#drop(`${layout.folder('work')}/${name}`, 'folders of failed or killed jobs', 'abandoned attempts'),
-      );
+    for (const name of namesIn(layout.folder('work'))) {
+      const folder = `${layout.folder('work')}/${name}`;
+      this.#unlessClaimed(name, () => {
+        const submission = readSubmission(folder);
+        if (submission ? !this.#isSpared(submission) : !attempts.has(name))
+          this.#drop(
+            folder,
+            submission ? 'uncollected jobs' : 'folders of failed or killed jobs',
+            'abandoned attempts',
+          );
+      });
     }
     for (const name of namesIn(layout.folder('results'))) this.#unlessClaimed(name, () => this.#dropUnpublished(name));
     if (this.isReal)
@@ -79,6 +89,10 @@ export class Collector {
       hasher.prune();
     }
     return [...this.#garbage.values()].sort((a, b) => b.bytes - a.bytes);
+  }
+
+  #isSpared({ name }: Submission): boolean {
+    return !this.options.ended?.has(name);
   }
 
   #drop(path: string, what: string, kind: Garbage['kind']): void {
@@ -103,6 +117,8 @@ export class Collector {
     const inUse = new Set(
       database.all<{ id: string }>('SELECT id FROM results WHERE used > ?', since).map(({ id }) => id),
     );
+    for (const submission of submissionsIn(layout).values())
+      if (this.#isSpared(submission)) for (const id of submission.reads) inUse.add(id);
     const latest = new Map(roots.map(({ result, stage }) => [result, stage]));
     const whole = new Set(roots.filter(({ stage }) => !this.options.evict.includes(stage)).map(({ result }) => result));
     const all = results.all();

@@ -114,6 +114,7 @@ export const trainStage = defineStage({
   outputs: { model: modelOutput },
   metrics: { ...trainingMetrics, vocabulary: 'Pieces that the model knows.', parameters: 'Its number of weights.' },
   parallel: true,
+  engine: true,
   check(settings, inputs) {
     const mistakes = checkDev(settings, inputs);
     if (settings.architecture === 'transformer' && settings.width % settings.heads)
@@ -184,6 +185,7 @@ export const fineTuneStage = defineStage({
   outputs: { model: modelOutput },
   metrics: trainingMetrics,
   parallel: true,
+  engine: true,
   check: checkDev,
   run: async (job): Promise<Metrics> => (await import('./fine-tune.js')).fineTune(job),
 });

@@ -26,7 +26,7 @@ async function queueOf(needs: string[], jobs?: number) {
     const started: string[] = [];
     for (let next = queue.next(); next; next = queue.next()) {
       grants.set(next.job.stage.name, next.grant);
-      started.push(`${next.job.stage.name} ${next.grant.cpus} ${next.grant.gpus}`.trim());
+      started.push(`${next.job.stage.name} ${next.grant.cpus} ${next.grant.devices}`.trim());
     }
     return started;
   };

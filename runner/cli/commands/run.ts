@@ -6,10 +6,15 @@ export function addRunCommands({ command, lazily }: Registry): void {
   onPipeline(
     command('run <file> [stages...]', 'run the jobs that are not cached: of the named stages, or of all plans'),
   )
-    .option('-j, --jobs <count>', 'the most jobs at once (default: as many as the cores allow)', positive)
+    .option(
+      '-j, --jobs <count>',
+      'the most jobs at once (default: what the cores allow, or max_jobs on a cluster)',
+      positive,
+    )
     .option('--force <stage>', 'run this stage again even if it is cached; may be repeated', collect)
     .option('-k, --keep-going', 'after a failure, go on with the jobs that do not need the failed one')
-    .option('--executor <name>', 'where jobs run: local')
+    .option('--executor <name>', "where jobs run: local or slurm (default: the site file's, or local)")
+    .option('--detach', 'on a cluster: submit what is ready, collect what has ended, and leave the rest running')
     .option('--json', 'print every job with its outputs and metrics as JSON')
     .action(lazily(async () => (await import('../run.js')).run));
 

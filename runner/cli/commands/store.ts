@@ -17,6 +17,7 @@ export function addStoreCommands({ command, lazily }: Registry): void {
       collect,
     )
     .option('--forget <file>', "stop keeping this pipeline's results; may be repeated", collect)
+    .option('--uncollected', 'also drop cluster jobs that have ended and that no run has collected')
     .option('--json', 'print JSON')
     .action(lazily(async () => (await import('../gc.js')).gc));
 }

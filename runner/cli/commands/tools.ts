@@ -3,6 +3,7 @@ import { onStore, type Registry } from './common.js';
 
 export function addToolCommands({ command, lazily }: Registry): void {
   onStore(command('doctor [file]', 'check the machine, and the site file that the pipeline file would use'))
+    .option('--executor <name>', "with slurm, check the cluster too (default: the site file's)")
     .option('--json', 'print JSON')
     .action(lazily(async () => (await import('../doctor.js')).doctor));
 
