@@ -14,10 +14,7 @@ import { curveSets } from './curves.js';
 import { pageGraph } from './graph.js';
 import { pageJob } from './jobs.js';
 import { type MatrixSet, type PageData, type PageSystem, REPORT_FORMAT, type SentenceSet } from './model.js';
-import type { Packer } from './packer.js';
-
-/** Of one job. An evaluation of a whole training corpus would otherwise make a file that no one can send. */
-const MOST_SENTENCES = 10_000;
+import { MOST_SENTENCES, type Packer } from './packer.js';
 
 export interface ReportOptions extends TableOptions {
   /** With false, no sentence gets in. */
@@ -62,7 +59,7 @@ async function systemOf(study: Study, job: Job, packer: Packer): Promise<PageSys
   const { output, context, scores } = sentences;
   const count = output.length;
   const shown = Math.min(count, MOST_SENTENCES);
-  const texts = Object.entries(context).map(([title, lines]) => [title, packer.packText(title, lines.slice(0, shown))]);
+  const texts = Object.entries(context).map(([title, lines]) => [title, packer.packText(title, lines)]);
   const numbers = Object.entries(scores).map(([metric, values]) => [
     metric,
     Array.from({ length: shown }, (_, row) => Number(values[row]?.toPrecision(4))),
@@ -73,7 +70,7 @@ async function systemOf(study: Study, job: Job, packer: Packer): Promise<PageSys
       job: study.standingOf(job).index,
       testSet: `${count} ${testSet}`,
       count,
-      output: packer.packText('', output.slice(0, shown)),
+      output: packer.packText('', output),
       context: Object.fromEntries(texts),
       scores: packer.pack(Object.fromEntries(numbers)),
     },

@@ -6,9 +6,18 @@ import { NODE, type PageGraph, type Point } from './model.js';
 
 /** With more, the layout is slow and no one could read it, so the stages are only stacked. */
 const MOST_STAGES = 150;
-const GAP = 26;
+const GAP = 30;
 
 const rounded = ({ x = 0, y = 0 }: Partial<Point>): Point => ({ x: Math.round(x), y: Math.round(y) });
+
+/** An edge leaves by the bottom and enters by the top. At a side it could pass behind a neighbour, and seem to be its. */
+function routed(from: Point, points: readonly Point[], to: Point): Point[] {
+  const bends = points.slice(1, -1).map(rounded);
+  const reach = NODE.width / 2 - 16;
+  const end = (node: Point, { x }: Point, side: number): Point =>
+    rounded({ x: Math.min(Math.max(x, node.x - reach), node.x + reach), y: node.y + (side * NODE.height) / 2 });
+  return [end(from, bends[0], 1), ...bends, end(to, bends[bends.length - 1], -1)];
+}
 
 export function pageGraph(jobs: readonly Job[]): PageGraph {
   const stages = graphOf(jobs, 'stages');
@@ -20,19 +29,20 @@ export function pageGraph(jobs: readonly Job[]): PageGraph {
     return { width: NODE.width + 4, height: step * stages.length, nodes, edges: [] };
   }
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ nodesep: GAP / 2, ranksep: GAP, edgesep: 8, marginx: 4, marginy: 4 });
+  graph.setGraph({ nodesep: GAP / 3, ranksep: GAP, edgesep: 4, marginx: 4, marginy: 4 });
   for (const [position, { parents }] of stages.entries()) {
     graph.setNode(`${position}`, { ...NODE });
     for (const parent of parents) graph.setEdge(`${parent}`, `${position}`, {});
   }
   dagre.layout(graph);
   const { width = 0, height = 0 } = graph.graph();
+  const nodes = placed((position) => rounded(graph.node(`${position}`)));
   const edges = stages.flatMap(({ name, parents }, position) =>
     parents.map((parent) => ({
       from: stages[parent].name,
       to: name,
-      points: graph.edge(`${parent}`, `${position}`).points.map(rounded),
+      points: routed(nodes[parent], graph.edge(`${parent}`, `${position}`).points, nodes[position]),
     })),
   );
-  return { width, height, nodes: placed((position) => rounded(graph.node(`${position}`))), edges };
+  return { width, height, nodes, edges };
 }

@@ -18,7 +18,7 @@ export async function studyHtml(study: Study, options: ReportOptions): Promise<s
   const title = escapeUTF8(privacy.inText(data.title));
   // The page may load nothing, and run no script but its own.
   const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-${hash('sha256', script, 'base64')}'`;
-  const plain = textTables(JSON.parse(packer.json(tables)), data.look, Number.MAX_SAFE_INTEGER);
+  const plain = textTables(JSON.parse(packer.json(tables)), { ...data.look, width: Number.MAX_SAFE_INTEGER });
   return [
     '<!doctype html>',
     '<html lang="en">',
@@ -31,7 +31,9 @@ export async function studyHtml(study: Study, options: ReportOptions): Promise<s
     '<body>',
     `<noscript><h1>${title}</h1><pre>${escapeUTF8(plain)}</pre><p>The rest needs JavaScript.</p></noscript>`,
     `<script type="application/json" id="data">${packer.json(data).replaceAll('<', '\\u003c')}</script>`,
-    ...[...packer.finish()].map(([id, part]) => `<script type="application/octet-stream" id="${id}">${part}</script>`),
+    ...(await packer.finish()).map(
+      ([id, part]) => `<script type="application/octet-stream" id="part-${id}">${part}</script>`,
+    ),
     `<script type="module">${script}</script>`,
     '</html>',
     '',

@@ -8,7 +8,7 @@ export const REPORT_FORMAT = 1;
 
 /** Names a compressed value elsewhere in the file, which the page opens only when it is looked at. */
 export interface Packed<Value> {
-  readonly id: string;
+  readonly id: number;
   /** Never there: it only carries the type. */
   readonly value?: Value;
 }
@@ -45,7 +45,7 @@ export interface Point {
   readonly y: number;
 }
 
-export const NODE = { width: 184, height: 58 };
+export const NODE = { width: 160, height: 58 };
 
 export interface PageGraph {
   readonly width: number;

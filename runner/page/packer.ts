@@ -1,5 +1,6 @@
 /** The bulk of a report, compressed in parts, so that the page opens without reading any that it does not show. */
-import { deflateSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { deflate } from 'node:zlib';
 import { sha256 } from '../digest.js';
 import type { Packed, PackedText } from './model.js';
 import type { Privacy } from './privacy.js';
@@ -7,13 +8,18 @@ import type { Privacy } from './privacy.js';
 /** More would compress better, but opening any one text opens its whole bundle. */
 const TEXTS_IN_BUNDLE = 16;
 
+/** Of one job. An evaluation of a whole training corpus would otherwise make a file that no one can send. */
+export const MOST_SENTENCES = 10_000;
+
 interface OpenBundle {
-  readonly id: string;
+  readonly id: number;
   readonly texts: (readonly string[])[];
 }
 
 export class Packer {
-  readonly #parts = new Map<string, string>();
+  /** Compressed on other threads, while the next results are read. */
+  readonly #parts = new Map<number, Promise<Buffer>>();
+  readonly #seen = new WeakMap<readonly string[], PackedText>();
   readonly #texts = new Map<string, PackedText>();
   /** By the kind of text and its number of lines. */
   readonly #open = new Map<string, OpenBundle>();
@@ -31,18 +37,24 @@ export class Packer {
   }
 
   pack<Value>(value: Value): Packed<Value> {
-    const id = this.#nextId();
+    const id = this.#count++;
     this.#add(id, this.json(value));
     return { id };
   }
 
   /** Equal texts are kept once. Those of one kind are packed together. */
   packText(kind: string, lines: readonly string[]): PackedText {
+    const packed = this.#seen.get(lines) ?? this.#packText(kind, lines.slice(0, MOST_SENTENCES));
+    this.#seen.set(lines, packed);
+    return packed;
+  }
+
+  #packText(kind: string, lines: readonly string[]): PackedText {
     const digest = sha256(JSON.stringify(lines));
     const known = this.#texts.get(digest);
     if (known) return known;
     const slot = `${lines.length} ${kind}`;
-    const bundle = this.#open.get(slot) ?? { id: this.#nextId(), texts: [] };
+    const bundle = this.#open.get(slot) ?? { id: this.#count++, texts: [] };
     this.#open.set(slot, bundle);
     const packed = { bundle: { id: bundle.id }, place: bundle.texts.push(lines.map(this.privacy.inSentence)) - 1 };
     this.#texts.set(digest, packed);
@@ -51,17 +63,13 @@ export class Packer {
   }
 
   /** Each part in base64, by its id. */
-  finish(): ReadonlyMap<string, string> {
+  async finish(): Promise<[number, string][]> {
     for (const [slot, bundle] of this.#open) this.#close(slot, bundle);
-    return this.#parts;
+    return Promise.all([...this.#parts].map(async ([id, part]) => [id, (await part).toString('base64')]));
   }
 
-  #nextId(): string {
-    return `part-${this.#count++}`;
-  }
-
-  #add(id: string, json: string): void {
-    this.#parts.set(id, deflateSync(json).toString('base64'));
+  #add(id: number, json: string): void {
+    this.#parts.set(id, promisify(deflate)(json));
   }
 
   #close(slot: string, { id, texts }: OpenBundle): void {

@@ -58,7 +58,9 @@ export class Privacy {
     return hidden
       .replace(/(?<=:\/\/)[^\s/@]+@/g, '***@')
       .replace(/(https?:\/\/[^\s?"']+\?)[^\s"']+/g, '$1***')
-      .replace(PATH, (whole, path: string) => (isPath(path) ? `${ELLIPSIS}/${basename(path)}` : whole));
+      .replace(PATH, (whole, path: string) =>
+        whole.startsWith('..') || isPath(path) ? `${ELLIPSIS}/${basename(path)}` : whole,
+      );
   };
 
   /** One of the user's files: by its path within the project, or else by its name alone. */

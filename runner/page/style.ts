@@ -23,7 +23,7 @@ footer { padding: 24px; color: var(--soft); font-size: 13px; }
 h1 { margin: 0; font-size: 28px; letter-spacing: -.02em; overflow-wrap: anywhere; }
 h2 { margin: 26px 0 10px; font-size: 19px; }
 h3 { margin: 0; font-size: 15px; overflow-wrap: anywhere; }
-h4 { margin: 16px 0 4px; font-size: 12px; color: var(--soft); text-transform: uppercase; letter-spacing: .05em; }
+h4 { margin: 18px 0 6px; font-size: 14px; }
 p { margin: 6px 0; overflow-wrap: anywhere; }
 header p { max-width: 900px; color: var(--soft); }
 code, pre { font: 12.5px/1.5 ui-monospace, monospace; overflow-wrap: anywhere; }
@@ -56,7 +56,7 @@ th[aria-sort=ascending] button::before { content: '▴ '; }
 th[aria-sort=descending] button::before { content: '▾ '; }
 .results td { white-space: nowrap; }
 .count, .score, .difference { text-align: right; white-space: nowrap; }
-.difference { padding-right: 0; }
+.difference { padding-right: 4px; }
 td.difference, td.count { color: var(--soft); }
 .mark { display: inline-block; text-align: left; }
 .difference .mark { width: 1.7em; }
@@ -67,6 +67,7 @@ td.difference, td.count { color: var(--soft); }
 .state { white-space: nowrap; }
 .state::before { content: ''; display: inline-block; width: 8px; height: 8px; margin-right: 6px; border-radius: 50%; background: currentColor; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 270px), 1fr)); gap: 14px 22px; }
+.effects .charts { grid-template-columns: repeat(auto-fit, minmax(min(100%, 196px), 1fr)); }
 figure { margin: 0; min-width: 0; max-width: 720px; }
 figcaption { display: flex; justify-content: space-between; gap: 8px; font-size: 13px; font-weight: 600; overflow-wrap: anywhere; }
 figcaption .link { font-weight: 400; font-size: 12px; white-space: nowrap; }
@@ -76,17 +77,18 @@ figure svg { display: block; --plot-background: var(--card) !important; }
 .legend i { display: inline-block; width: 14px; height: 3px; margin-right: 6px; vertical-align: middle; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 2px 22px; padding: 10px 0; border-top: 1px solid var(--line); }
 .line { display: grid; grid-template-columns: 74px minmax(0, 1fr); gap: 8px; align-items: baseline; }
+.pair > :last-child > .line { grid-template-columns: auto minmax(0, 1fr); }
 .pair > .head { grid-column: 1 / -1; }
 .text { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.65; }
 del, ins { text-decoration: none; border-radius: 3px; }
 del { background: var(--removed); } ins { background: var(--added); }
 ::highlight(found) { background: #ffdf5e; color: #1c2330; }
 summary { cursor: pointer; overflow-wrap: anywhere; }
-details { margin: 6px 0; }
+details { margin: 6px 0; } details > .card { margin-top: 6px; padding-top: 0; }
 .facts th { width: 30%; color: var(--soft); font-weight: 400; }
 .facts td, .facts th, .plain td { overflow-wrap: break-word; font-size: 13px; }
 .facts td { white-space: pre-wrap; overflow-wrap: anywhere; }
-.pipeline { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); gap: 14px; align-items: start; }
+.pipeline { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 1fr); gap: 14px; align-items: start; }
 .pipeline > :last-child { position: sticky; top: 56px; }
 .drawing { overflow-x: auto; } .drawing svg { display: block; margin: auto; }
 .node { cursor: pointer; } .node > .box { fill: var(--card); stroke: var(--line); stroke-width: 1.5; }
@@ -97,9 +99,10 @@ dialog { width: min(860px, 96vw); max-width: 96vw; max-height: 90vh; padding: 18
 dialog::backdrop { background: #0007; }
 @media (max-width: 760px) {
   header, main, nav > div { padding-left: 12px; padding-right: 12px; }
+  nav > div { gap: 14px; font-size: 14px; }
   .card, dialog { padding: 12px; }
   .pair, .pipeline { grid-template-columns: minmax(0, 1fr); }
-  .line { grid-template-columns: 62px minmax(0, 1fr); }
+  .line, .pair > :last-child > .line { grid-template-columns: 62px minmax(0, 1fr); }
 }
 @media print {
   nav, .button, .link, input { display: none; }

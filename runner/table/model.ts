@@ -93,4 +93,6 @@ export interface Look {
   /** The axis whose values stand side by side. */
   readonly columns?: string;
   readonly digits?: number;
+  /** In characters. A wider table is cut into parts. */
+  readonly width?: number;
 }

@@ -80,6 +80,12 @@ export function stateNotes(table: Table): string[] {
   return hasBrackets ? [brackets, ...causes] : causes;
 }
 
-export function notesOf(table: Table): string[] {
-  return [spreadNotes, baselineNotes, testNotes, signatureNotes, stateNotes].flatMap((notes) => notes(table));
+function boldNotes(table: Table): string[] {
+  return cellsOf(table).some(({ isBest }) => isBest) ? ['Bold is the best of those that share a baseline.'] : [];
+}
+
+export function notesOf(table: Table, hasBold = true): string[] {
+  return [spreadNotes, baselineNotes, ...(hasBold ? [boldNotes] : []), testNotes, signatureNotes, stateNotes].flatMap(
+    (notes) => notes(table),
+  );
 }

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import type { Evidence, Finished, Sentences, SentenceValues } from '../../runner/stage.js';
-import { type ReadOptions, readLines } from '../io/lines.js';
+import { isBlank, type ReadOptions, readLines } from '../io/lines.js';
 import { addCounts, type Counts, forEachCount } from './counts.js';
 import { corpusScore, type Metric, sentenceScore, totalsOf } from './metric.js';
 import { readStatistics, type Statistics } from './statistics.js';
@@ -56,11 +56,30 @@ function* placesOfSource(job: Evaluated, references: readonly string[]): Generat
   if (basename(references[0]) === 'target') yield [join(dirname(references[0]), 'source'), {}];
 }
 
+/** The sources and references last read, since one variant after another has the same. */
+const recent = new Map<string, Promise<string[]>>();
+const MOST_RECENT = 8;
+
+/** Blank lines at the end are added or dropped, so that it has `count` lines if its text allows. */
+async function readText(path: string, options: ReadOptions, count: number): Promise<string[]> {
+  const lines = await readLines(path, options);
+  const length = Math.max(count, lines.findLastIndex((line) => !isBlank(line)) + 1);
+  return Array.from({ length }, (_, row) => lines[row] ?? '');
+}
+
+function readShared(path: string, options: ReadOptions, count: number): Promise<string[]> {
+  const key = `${count} ${options.encoding} ${path}`;
+  const lines = recent.get(key) ?? readText(path, options, count);
+  if (recent.size === MOST_RECENT) recent.clear();
+  recent.set(key, lines);
+  return lines;
+}
+
 async function readSource(job: Evaluated, references: readonly string[], count: number): Promise<string[] | undefined> {
   for (const [path, options] of placesOfSource(job, references)) {
     // A command's input may be a folder, or not text at all. The source is only a help to the reader.
-    const lines = await readLines(path, options).catch((): string[] => []);
-    if (lines.length >= count && lines.slice(count).every((line) => line.trim() === '')) return lines.slice(0, count);
+    const lines = await readShared(path, options, count).catch(() => undefined);
+    if (lines?.length === count && !isBlank(lines[count - 1])) return lines;
   }
   return undefined;
 }
@@ -68,17 +87,17 @@ async function readSource(job: Evaluated, references: readonly string[], count: 
 export async function sentencesOf(job: Evaluated): Promise<Sentences> {
   const statistics = await readStatistics(job.outputs.statistics);
   const count = statistics.sentences.length;
-  const read = async (path: string): Promise<string[]> => {
-    const lines = await readLines(path, job.settings);
-    return Array.from({ length: count }, (_, row) => lines[row] ?? '');
-  };
   const references = [job.inputs.reference].flat();
   const source = await readSource(job, references, count);
   const context: Record<string, string[]> = source ? { source } : {};
   for (const [index, path] of references.entries())
-    context[references.length > 1 ? `reference ${index + 1}` : 'reference'] = await read(path);
+    context[references.length > 1 ? `reference ${index + 1}` : 'reference'] = await readShared(
+      path,
+      job.settings,
+      count,
+    );
   const scores = byMetric(statistics, (metric, sentences) => sentences.map((counts) => sentenceScore(metric, counts)));
   // F1 goes first, to rank by.
   const ranked = 'f1' in scores ? { f1: scores.f1, ...scores } : scores;
-  return { output: await read(job.inputs.hypothesis), context, scores: ranked };
+  return { output: await readText(job.inputs.hypothesis, job.settings, count), context, scores: ranked };
 }

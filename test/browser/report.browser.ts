@@ -54,7 +54,7 @@ test('the report of a study of translations', async (t) => {
   await t.test('it saves a table as LaTeX and a chart as SVG', async () => {
     for (const [name, content] of [
       ['LaTeX', /\\toprule/],
-      ['Save SVG', /^<svg[^>]*xmlns=/],
+      ['SVG', /^<svg[^>]*xmlns=/],
     ] as const) {
       const [file] = await Promise.all([
         page.waitForEvent('download'),
@@ -120,10 +120,7 @@ test('awkward labels stay text, and an unfinished study says so', async () => {
   await rig.run();
   const { page, faults } = await open(rig, '--columns', 'seed');
   const labels = await page.locator('table.results td.label').allTextContents();
-  assert.deepEqual(
-    labels.map((label) => label.replaceAll('$$', '$')),
-    AWKWARD_LABELS,
-  );
+  assert.deepEqual(labels, AWKWARD_LABELS);
   assert.equal(await page.locator('img, b, i').count(), 0);
 
   rig.edit('echo', 'echo -E');

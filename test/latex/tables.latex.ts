@@ -21,9 +21,9 @@ async function compileTable(rig: Rig, ...args: string[]): Promise<{ text: string
 test('awkward labels compile, as rows and as columns', async () => {
   const rig = awkwardStudy();
   await rig.run();
-  const { text } = await compileTable(rig);
-  for (const kept of ['[1em] 50%', '& c#d', '<b>&amp;</b>', 'U+4E2D U+6587', 'λ=0.5'])
-    assert.ok(text.includes(kept), kept);
+  const { text, log } = await compileTable(rig);
+  assert.doesNotMatch(log, /Overfull/);
+  for (const kept of ['[1em] 50%', '& c#d', '<b>', '&amp;', 'onerror=alert(1)>', 'U+4E2D', 'λ=0.5']) assert.ok(text.includes(kept), kept);
   assert.match((await compileTable(rig, '--columns', 'my_label')).text, /=plain/);
 });
 

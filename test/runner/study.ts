@@ -81,7 +81,7 @@ export const AWKWARD_LABELS = [
 
 /** A command's score for each awkward label and two seeds, under an awkward name. */
 export function awkwardStudy(labels: readonly string[] = AWKWARD_LABELS): Rig {
-  const values = labels.map((label, at) => `${JSON.stringify(label.replaceAll('$', '$$$$'))}: {rank: ${at}}`);
+  const values = labels.map((label, at) => `${JSON.stringify(label)}: {rank: ${at}}`);
   return new Rig(`
     axes:
       my_label: {${values.join(', ')}}
@@ -95,9 +95,11 @@ export function awkwardStudy(labels: readonly string[] = AWKWARD_LABELS): Rig {
 }
 
 /** All that a report holds, with its compressed parts opened. */
-export function unpackReport(html: string): { data: PageData; parts: Map<string, string>; all: string } {
+export function unpackReport(html: string): { data: PageData; parts: Map<number, string>; all: string } {
   const data = /<script type="application\/json" id="data">(.*)<\/script>/.exec(html)?.[1] ?? '';
-  const packed = [...html.matchAll(/<script type="application\/octet-stream" id="([\w-]+)">(.*)<\/script>/g)];
-  const parts = new Map(packed.map(([, id, part]) => [id, inflateSync(Buffer.from(part, 'base64')).toString()]));
+  const packed = [...html.matchAll(/<script type="application\/octet-stream" id="part-(\d+)">(.*)<\/script>/g)];
+  const parts = new Map(
+    packed.map(([, id, part]) => [Number(id), inflateSync(Buffer.from(part, 'base64')).toString()]),
+  );
   return { data: JSON.parse(data), parts, all: [html, ...parts.values()].join('\n') };
 }

@@ -79,6 +79,7 @@ test('a grid is averaged over seeds, and set against the baseline with all other
     assert.match(text, /test=news -+ +test=talks -+\n/);
     assert.match(text, /margin +all +3 +44\.0 ± 3\.0 +\+22\.0\*\* +64\.0 ± 3\.0 +\+22\.0\*\*\n/);
     assert.match(await table(rig, '--columns', 'seed', '--no-against'), /news +none +- +21 +22 +23\n/);
+    assert.equal((await table(rig, '--columns', 'test', '--width', '50')).match(/^loss /gm).length, 2);
     const [first] = parse(await table(rig, '--columns', 'test', '--format', 'csv'), { bom: true, columns: true });
     assert.deepEqual([first.loss, first['test=news mean'], first['test=talks mean']], ['none', '22', '42']);
   });
@@ -166,7 +167,7 @@ test("users' text stays text", async (t) => {
   await t.test('in JSON', async () => {
     const { results } = JSON.parse(await table(rig, '--format', 'json'));
     assert.deepEqual(
-      results.map(({ variant }) => variant.my_label.replaceAll('$$', '$')),
+      results.map(({ variant }) => variant.my_label),
       AWKWARD_LABELS,
     );
   });
@@ -191,7 +192,7 @@ test("users' text stays text", async (t) => {
   });
 
   await t.test('in LaTeX', async () => {
-    const text = await table(rig, '--format', 'latex');
+    const text = (await table(rig, '--format', 'latex')).replaceAll('\\allowbreak{}', '');
     assert.ok(text.includes('{[}1em] 50\\% a\\_b \\& c\\#d'));
     assert.ok(text.includes('\\unicodetext{中文}{U+4E2D U+6587}'));
   });

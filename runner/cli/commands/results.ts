@@ -27,6 +27,7 @@ export function addResultCommands({ command, lazily }: Registry): void {
         .choices(['text', 'markdown', 'latex', 'csv', 'json'])
         .default('text'),
     )
+    .option('--width <characters>', 'cut wider text and LaTeX tables into parts (default: the terminal; 80)', positive)
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
     .action(lazily(async () => (await import('../table.js')).table));
 

@@ -19,6 +19,6 @@ export function chart(title: string, optionsFor: (width: number) => PlotOptions,
     drawnAt = width;
     holder.replaceChildren(plot({ width, ariaLabel: title, style: { fontSize: '11px' }, ...optionsFor(width) }));
   }).observe(holder);
-  const button = html('button', { class: 'link', click: save }, 'Save SVG');
+  const button = html('button', { class: 'link', title: 'Save this chart', click: save }, 'SVG');
   return html('figure', {}, html('figcaption', {}, title, button), holder);
 }

@@ -22,8 +22,10 @@ function curveOptions(
     return points.filter((point) => field in point).map((point) => ({ job, x: point[x], y: point[field], colour }));
   });
   const [coloured, rest] = [points.filter(({ colour }) => colour), points.filter(({ colour }) => !colour)];
-  const least = points.reduce((low, { y }) => Math.min(low, y), Number.POSITIVE_INFINITY);
-  const isLog = least > 0 && points.some(({ y }) => y > 200 * least);
+  const values = Float64Array.from(points, ({ y }) => y).sort();
+  // A perplexity starts so high that all the rest would lie flat.
+  const isLog = values[0] > 0 && values[values.length - 1] > 20 * values[values.length >> 1];
+  const isOneMoment = points.every((point) => point.x === points[0].x);
   const place = { x: 'x', y: 'y' };
   const title = (point: (typeof points)[number]): string =>
     `${variantOf(point.job)}\n${x} ${point.x}: ${Number(point.y.toPrecision(5))}`;
@@ -32,7 +34,7 @@ function curveOptions(
     marginLeft: 46,
     marginTop: isLog ? 22 : 12,
     marginBottom: 34,
-    x: { label: x, labelArrow: 'none', ticks: 5 },
+    x: { label: x, labelArrow: 'none', ticks: 5, zero: isOneMoment, nice: isOneMoment },
     y: {
       label: isLog ? 'log scale' : null,
       labelArrow: 'none',

@@ -7,11 +7,11 @@ const textOf = (id: string): string => document.getElementById(id)?.textContent 
 export const data: PageData = JSON.parse(textOf('data'));
 
 /** The parts last used, since all of them may not fit in memory once they are opened. */
-const opened = new Map<string, Promise<unknown>>();
+const opened = new Map<number, Promise<unknown>>();
 const MOST_OPENED = 12;
 
-function inflate(id: string): Promise<unknown> {
-  const binary = atob(textOf(id));
+function inflate(id: number): Promise<unknown> {
+  const binary = atob(textOf(`part-${id}`));
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream('deflate'))).json();

@@ -1,5 +1,6 @@
 /** Each variant's difference from its baseline, with its 95% interval: one chart for each metric. */
 import { dot, gridX, ruleX, ruleY, text } from '@observablehq/plot';
+import type { Variant } from '../../expand/job.js';
 import type { Direction } from '../../stage.js';
 import { type Comparison, columnName, type Table } from '../../table/model.js';
 import { keepAxes, variantWords } from '../../table/variants.js';
@@ -17,6 +18,14 @@ export function verdictOf(comparison: Comparison, better: Direction | undefined)
   return comparison.difference > 0 === (better === 'higher') ? 'good' : 'bad';
 }
 
+/** A word such as `max-margin` speaks for itself, but a number or a switch needs its axis. */
+function briefWords(variant: Variant): string {
+  const speaks = (label: string): boolean => /^\p{L}.{2}/u.test(label) && !/^(true|false|none|null)$/i.test(label);
+  return Object.entries(variant)
+    .map(([axis, label]) => (speaks(label) ? label : `${axis}=${label}`))
+    .join(', ');
+}
+
 function effectChart(table: Table, place: number, most: number): HTMLElement[] {
   const column = table.columns[place];
   const decimals = decimalsFor(table.rows.map(({ cells }) => cells[place]));
@@ -24,15 +33,16 @@ function effectChart(table: Table, place: number, most: number): HTMLElement[] {
   const effects = table.rows
     .flatMap(({ variant, cells }) => {
       const comparison = cells[place]?.comparison;
-      return comparison ? { label: variantWords(keepAxes(variant, (axis) => varying.includes(axis))), comparison } : [];
+      return comparison ? { variant, comparison } : [];
     })
     .slice(0, most)
-    .map(({ label, comparison }, row) => {
+    .map(({ variant, comparison }, row) => {
+      const label = briefWords(keepAxes(variant, (axis) => varying.includes(axis)));
       const { difference, test } = comparison;
       const [low, high] = test?.interval ?? [difference, difference];
       const verdict = verdictOf(comparison, column.better);
       const tested = test ? `${intervalWords(test.interval, decimals)}, p ${pWords(test.p)}` : 'not tested';
-      const title = `${label}\n${signed(difference, decimals)} (${tested})`;
+      const title = `${variantWords(variant)}\n${signed(difference, decimals)} (${tested})`;
       return { row, label, difference, low, high, title, colour: COLOURS[verdict], isFilled: verdict !== 'neutral' };
     });
   if (effects.length === 0) return [];
@@ -56,7 +66,7 @@ function effectChart(table: Table, place: number, most: number): HTMLElement[] {
           text: 'label',
           frameAnchor: 'left',
           dy: -13,
-          lineWidth: (width - 24) / 11.5,
+          lineWidth: (width - 16) / 11,
           textOverflow: 'ellipsis-middle',
           fill: 'currentColor',
           stroke: 'var(--card, white)',

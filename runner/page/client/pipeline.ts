@@ -54,9 +54,9 @@ function nodeOf(
     },
     svg('title', {}, `${stage}: ${states}`),
     svg('rect', { class: 'box', ...NODE, rx: 7 }),
-    svg('text', { x: INSET, y: 20, 'font-weight': 600 }, cut(stage, 16)),
+    svg('text', { x: INSET, y: 20, 'font-weight': 600 }, cut(stage, jobs.length > 1 ? 15 : 18)),
     svg('text', { ...right, y: 20 }, jobs.length > 1 ? `×${jobs.length}` : ''),
-    svg('text', { class: 'soft', x: INSET, y: 36 }, cut(uses, 19)),
+    svg('text', { class: 'soft', x: INSET, y: 36 }, cut(uses, 17)),
     svg('text', { ...right, y: 36 }, time),
     stateBars(jobs),
   );
@@ -99,7 +99,7 @@ export async function pipelineCards(): Promise<HTMLElement[]> {
     },
     svg('path', { d: 'M0,0L6,3L0,6z', fill: 'var(--soft)' }),
   );
-  const style = `width:100%;max-width:${width}px;min-width:${Math.round(width * 0.7)}px`;
+  const style = `width:100%;max-width:${width}px;min-width:${Math.round(width * 0.65)}px`;
   const drawing = svg('svg', { viewBox: `0 0 ${width} ${height}`, style }, head, arrows, boxes);
   // It opens at the first sign of trouble, or else at the stage that took longest.
   const seconds = nodes.map(({ stage }) => secondsOf(jobsOf(stage)));

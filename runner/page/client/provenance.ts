@@ -58,6 +58,8 @@ function lineageView(job: number, isOpen: boolean): HTMLElement {
   return html(
     'div',
     {},
+    !lineage[0].result &&
+      html('p', { class: 'notice' }, 'It has no current result. These are its files and settings now.'),
     html('h4', {}, 'Input files'),
     sources.length > 0 ? fileTable(sources) : html('p', { class: 'soft' }, 'None: its stages made all of its data.'),
     html('h4', {}, 'The job, and all that it follows from'),

@@ -46,3 +46,10 @@ export function latexText(text: string): string {
     .replace(/[^ -~]+|[ -~]/gu, foreignWord)
     .replace(/([-',])(?=\1)/g, '$1{}');
 }
+
+/** In characters, at its longest: as pdfLaTeX prints it. */
+export function printedLength(text: string): number {
+  return latexText(text)
+    .replace(/\\unicodetext\{[^}]*\}|[{}$]/g, '')
+    .replace(/\\(?:[a-zA-Z]+|.)/g, 'x').length;
+}

@@ -3,11 +3,23 @@ import { blocksOf, type GridColumn, gridOf, spansOf } from '../grid.js';
 import type { Look, Table } from '../model.js';
 import { notesOf } from '../notes.js';
 import { ACCEPTED, type Entry } from '../wording.js';
-import { latexText, UNICODE_MACRO } from './latex-text.js';
+import { latexText, printedLength, UNICODE_MACRO } from './latex-text.js';
 
 /** What fits on a page of the standard classes in a small font: characters across, and lines down. */
-const PAGE = { width: 76, height: 40 };
+const PAGE = { width: 80, height: 40 };
 const LINES_AROUND_BLOCK = 4;
+
+/** A label that is longer wraps, or it would push the numbers off the page. */
+const LONGEST_LABEL = 26;
+
+function longestIn({ title, entries }: GridColumn): number {
+  return entries.reduce((most, { text }) => Math.max(most, printedLength(text)), printedLength(title));
+}
+
+const wraps = (column: GridColumn): boolean => column.kind === 'label' && longestIn(column) > LONGEST_LABEL;
+
+const wrapped = (latex: string): string =>
+  `\\raggedright ${latex.replace(/\/|\\_|\\textgreater\{\}/g, '$&\\allowbreak{}')}`;
 
 function entryText({ text, mark = '', isBest }: Entry, { kind }: GridColumn): string {
   const plain = kind === 'label' ? latexText(text) : latexText(text).replace(/-(?=\d)/g, '$$-$$');
@@ -20,8 +32,7 @@ const markRoom = ({ entries }: GridColumn): number =>
   entries.reduce((most, { mark = '' }) => Math.max(most, mark.length), 0);
 
 function widthOf(column: GridColumn): number {
-  const longest = column.entries.reduce((most, { text }) => Math.max(most, text.length), column.title.length);
-  return longest + 3 + markRoom(column) / 2;
+  return (wraps(column) ? LONGEST_LABEL : longestIn(column)) + 2 + markRoom(column) / 2;
 }
 
 function groupLines(columns: readonly GridColumn[]): string[] {
@@ -33,10 +44,12 @@ function groupLines(columns: readonly GridColumn[]): string[] {
 }
 
 function tabular(columns: readonly GridColumn[], rows: readonly number[]): string[] {
-  const line = (textOf: (column: GridColumn) => string): string => `${columns.map(textOf).join(' & ')} \\\\`;
-  const alignment = columns.map((column) => {
-    if (column.kind === 'label') return 'l';
-    return markRoom(column) > 1 ? `r@{\\hspace{${1 + markRoom(column) / 4}em}}` : 'r';
+  const wrapping = columns.map(wraps);
+  const line = (textOf: (column: GridColumn) => string): string =>
+    `${columns.map((column, at) => (wrapping[at] ? wrapped(textOf(column)) : textOf(column))).join(' & ')} \\\\`;
+  const alignment = columns.map((column, at) => {
+    if (column.kind === 'label') return wrapping[at] ? `p{${LONGEST_LABEL / 2}em}` : 'l';
+    return markRoom(column) > 1 ? `r@{\\hspace{${(2 + markRoom(column)) / 2}em}}` : 'r';
   });
   const body = [
     '\\toprule',
@@ -55,7 +68,7 @@ function tabular(columns: readonly GridColumn[], rows: readonly number[]): strin
 
 /** A table that is too wide or too long for a page is cut into several. */
 function floatsOf(table: Table, look: Look): string[][] {
-  const blocks = blocksOf(gridOf(table, look), PAGE.width, widthOf);
+  const blocks = blocksOf(gridOf(table, look), look.width ?? PAGE.width, widthOf);
   const rows = [...blocks[0][0].entries.keys()];
   const most = PAGE.height - LINES_AROUND_BLOCK;
   const floats: string[][] = [];
@@ -76,7 +89,7 @@ function floatsOf(table: Table, look: Look): string[][] {
   const caption = `Results of ${[...new Set(table.columns.map(({ stage }) => stage))].join(', ')}`;
   return floats.map((content, index) => [
     '\\begin{table}[htbp]',
-    ...['\\centering\\small', ...content].map((text) => `  ${text}`),
+    ...['\\centering\\small\\setlength{\\tabcolsep}{4pt}', ...content].map((text) => `  ${text}`),
     `  \\caption{${latexText(caption)}${index > 0 ? ', continued' : ''}.}`,
     '\\end{table}',
   ]);

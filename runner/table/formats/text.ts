@@ -48,16 +48,14 @@ export function blockLines(columns: readonly GridColumn[]): string[] {
 }
 
 /** A file or a pipe has no width, and gets each row on one line. */
-const terminalWidth = (): number => process.stdout.columns || Number.MAX_SAFE_INTEGER;
-
-export function gridLines(grid: Grid, width = terminalWidth()): string[] {
+export function gridLines(grid: Grid, width = process.stdout.columns || Number.MAX_SAFE_INTEGER): string[] {
   const blocks = blocksOf(grid, width + GAP.length, (column) => widthOf(padded(column)[0]) + GAP.length);
   return blocks.flatMap((block) => [...blockLines(block), '']);
 }
 
-export function textTables(tables: readonly Table[], look: Look, width = terminalWidth()): string {
+export function textTables(tables: readonly Table[], look: Look): string {
   const texts = tables.map((table) =>
-    [...gridLines(gridOf(table, look), width), ...notesOf(table).map(oneLine)].join('\n'),
+    [...gridLines(gridOf(table, look), look.width), ...notesOf(table, false).map(oneLine)].join('\n'),
   );
   return texts.map((text) => text.trimEnd()).join('\n\n');
 }
