@@ -11,7 +11,7 @@ import type { Study } from '../table/study.js';
 import { readVariant } from '../table/tables.js';
 import { isWithin, keepAxes, variantFinder, variantWords } from '../table/variants.js';
 import { gainsOf } from './gains.js';
-import { type SettingChange, settingChanges } from './settings.js';
+import { type SettingChange, type Setup, settingChanges } from './settings.js';
 import { setupOf } from './setup.js';
 
 export interface ScorePair {
@@ -69,10 +69,16 @@ interface Side {
   readonly choice: Variant;
   /** Only the axes that matter to it. */
   readonly variant: Variant;
-  readonly jobs: ReadonlySet<Job>;
+  /** Those of its jobs that give scores, or were asked for. Others may be there only for another variant's sake. */
+  readonly ends: ReadonlySet<Job>;
 }
 
-function sidesOf(project: Project, texts: readonly (string | undefined)[]): { sides: Side[]; apart: string[] } {
+/** `apart` are the axes that either text names: a replicate among them is not averaged over. */
+function sidesOf(
+  project: Project,
+  texts: readonly (string | undefined)[],
+  columns: readonly Column[],
+): { sides: Side[]; apart: string[] } {
   const { pipeline } = project;
   const mistakes = new Mistakes();
   const named = texts.map((text) =>
@@ -82,28 +88,30 @@ function sidesOf(project: Project, texts: readonly (string | undefined)[]): { si
   const apart = named.flatMap(Object.keys);
   const isFixed = (axis: string): boolean => apart.includes(axis) || !pipeline.replicates.includes(axis);
   const baseline = keepAxes(baselineOf(project), isFixed);
+  const allEnds = project.jobs.filter((job) => job.isGoal || columns.some(({ stage }) => stage === job.stage.name));
   const sides = named.map((own, at): Side => {
     const choice = { ...baseline, ...own };
-    const matching = project.jobs.filter(({ variant }) => isWithin(keepAxes(variant, isFixed), choice));
-    // Jobs that only other variants need, such as the data for a fine-tuning, are no part of this one.
-    const goals = matching.filter(({ isGoal }) => isGoal);
-    const reached = new Set(goals.flatMap(({ variant }) => Object.keys(variant)));
-    const isPlanned =
-      Object.keys(own).length === 0 ? goals.length > 0 : Object.keys(own).some((axis) => reached.has(axis));
-    if (!isPlanned) {
-      const place = optionPlace(texts[at] ?? 'the baseline');
+    const ends = allEnds.filter(({ variant }) => isWithin(keepAxes(variant, isFixed), choice));
+    const reached = new Set(ends.flatMap(({ variant }) => Object.keys(variant)));
+    if (ends.length === 0 || (texts[at] !== undefined && !Object.keys(own).some((axis) => reached.has(axis)))) {
+      const advice = "see the file's plans, --plan and --only";
       mistakes.add(
-        place,
-        `no job that was asked for has ${variantWords(choice)}; see the file's plans, --plan and --only`,
+        optionPlace(texts[at] ?? 'the baseline'),
+        `no job that was asked for has ${variantWords(choice)}; ${advice}`,
       );
     }
-    const jobs = new Set([...matching, ...lineageOf(goals)]);
-    return { choice, variant: keepAxes(choice, (axis) => reached.has(axis)), jobs };
+    return { choice, variant: keepAxes(choice, (axis) => reached.has(axis)), ends: new Set(ends) };
   });
   mistakes.throwIfAny();
   if (variantWords(sides[0].variant) === variantWords(sides[1].variant))
     mistakes.stop(undefined, `both are the same variant, ${variantWords(sides[0].variant)}`);
   return { sides, apart };
+}
+
+/** An end that both sides share tells nothing, and through a gather it may follow from every variant. */
+function setupsOf({ ends }: Side, other: Side): Setup[] {
+  const own = [...ends].filter((job) => !other.ends.has(job));
+  return [...lineageOf(own.length > 0 ? own : ends)].map((job) => setupOf(job, shownPath));
 }
 
 /** The first replicate that both have finished or, if they have none in common, the first of each. */
@@ -158,13 +166,12 @@ export async function diffVariants(
   { metric, limit }: DiffOptions,
 ): Promise<Diff> {
   const { project } = study;
-  const { sides, apart } = sidesOf(project, [first, second]);
+  const all = chooseColumns(study.standings, { metrics: metric });
+  const { sides, apart } = sidesOf(project, [first, second], all);
   const [a, b] = sides;
-  const [setupsOfA, setupsOfB] = sides.map(({ jobs }) =>
-    [...lineageOf([...jobs].filter(({ isGoal }) => isGoal))].map((job) => setupOf(job, shownPath)),
-  );
-  const standings = new Map([...study.standings].filter(([job]) => a.jobs.has(job) || b.jobs.has(job)));
-  const columns = chooseColumns(standings, { metrics: metric });
+  const standings = new Map([...study.standings].filter(([job]) => a.ends.has(job) || b.ends.has(job)));
+  const stages = new Set([...standings.keys()].map(({ stage }) => stage.name));
+  const columns = all.filter(({ stage }) => stages.has(stage));
   const tables: Table[] = [];
   const scores: ScorePair[] = [];
   for (const whole of buildTables(project.pipeline, standings, columns, apart)) {
@@ -179,6 +186,6 @@ export async function diffVariants(
   const sentences: SentenceChanges[] = [];
   for (const ofStage of groupBy(scores, ({ column }) => column.stage).values())
     sentences.push(...(await sentenceChanges(study, ofStage, limit)));
-  const settings = settingChanges(setupsOfA, setupsOfB, [...project.pipeline.stages.keys()]);
+  const settings = settingChanges(setupsOf(a, b), setupsOf(b, a), [...project.pipeline.stages.keys()]);
   return { a: a.variant, b: b.variant, settings, scores, tables, sentences };
 }

@@ -21,7 +21,7 @@ export interface SettingChange {
 /** A stage may have several jobs behind one variant, as with replicates or pins. */
 function valueIn(setups: readonly Setup[], name: string): string | null {
   const values = new Set(setups.flatMap(({ values }) => (Object.hasOwn(values, name) ? values[name] : [])));
-  return values.size === 0 ? null : [...values].join(', ');
+  return values.size === 0 ? null : [...values].sort().join(', ');
 }
 
 /** `stages` gives the order. */

@@ -90,7 +90,8 @@ export function compareSamples(baseline: readonly Sample[], system: readonly Sam
   if (!sentences) return { difference, untested: OTHER_SENTENCES };
   const replicates = replicateComponents(baseline, system);
   const components = [...sentences, ...replicates];
-  if (components.length === 0) return { difference, untested: 'a test needs replicates, or statistics by sentence' };
+  if (components.length === 0)
+    return { difference, untested: 'there are no replicates, and no statistics by sentence' };
   if (components.some(({ variance }) => !Number.isFinite(variance)))
     return { difference, untested: 'the statistics by sentence are not all finite' };
 

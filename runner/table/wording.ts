@@ -27,8 +27,9 @@ export function codePoint(character: string): string {
 export function decimalsFor(cells: readonly (Cell | null | undefined)[]): number {
   const means = cells.flatMap((cell) => cell?.mean ?? []);
   if (means.every(Number.isInteger) && cells.every((cell) => !cell?.sd)) return 0;
-  const largest = means.reduce((most, mean) => Math.max(most, Math.abs(mean)), 0);
-  return largest >= 1 || largest === 0 ? 2 : Math.min(2 - Math.floor(Math.log10(largest)), 12);
+  const sizes = Float64Array.from(means, Math.abs).filter(Boolean).sort();
+  const typical = sizes[sizes.length >> 1] ?? 1;
+  return typical >= 1 ? 2 : Math.min(2 - Math.floor(Math.log10(typical)), 12);
 }
 
 export function signed(value: number, decimals: number): string {

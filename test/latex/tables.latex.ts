@@ -23,7 +23,8 @@ test('awkward labels compile, as rows and as columns', async () => {
   await rig.run();
   const { text, log } = await compileTable(rig);
   assert.doesNotMatch(log, /Overfull/);
-  for (const kept of ['[1em] 50%', '& c#d', '<b>', '&amp;', 'onerror=alert(1)>', 'U+4E2D', 'λ=0.5']) assert.ok(text.includes(kept), kept);
+  for (const kept of ['[1em] 50%', '& c#d', '<b>', '&amp;', 'onerror=alert(1)>', 'U+4E2D', 'λ=0.5'])
+    assert.ok(text.includes(kept), kept);
   assert.match((await compileTable(rig, '--columns', 'my_label')).text, /=plain/);
 });
 

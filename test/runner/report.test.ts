@@ -101,6 +101,22 @@ test('a study of translations', async (t) => {
   });
 });
 
+test('diff reaches variants that only a gather asks for', async () => {
+  const rig = new Rig(`
+    axes: {rate: [1, 5, 9]}
+    stages:
+      dev:
+        with: {rate: $axes.rate}
+        run: |
+          echo "{\\"loss\\": $rate}" > "$GRAFTLINE_METRICS"
+      summary: {inputs: {all: $dev.metrics@rate=*}, run: 'true'}`);
+  await rig.run();
+  assert.match(
+    (await rig.expect(0, 'diff', 'p.yaml', 'rate=5')).stdout,
+    /dev: rate +1 +5\n[\s\S]*dev\.loss +1 +1 +5 +\+4 /,
+  );
+});
+
 test('a report holds no secret, and no path of the machine', async () => {
   const home = scratch();
   writeFileSync(`${home}/test.en`, 'one two\nthree four\n');
