@@ -9,6 +9,9 @@ import { type Content, type Entry, pathIn } from '../store/content.js';
 import { MANIFEST_FORMAT, type Manifest, type Result, resultOf } from '../store/results.js';
 import { ARCHIVE_FORMAT, ARTIFACTS, BadArchive, type Index, NAMES, objectId, type PackedJob } from './format.js';
 
+/** Linux takes none that is longer. */
+const LONGEST_PATH = 4096;
+
 type Schema = Readonly<Record<string, unknown>>;
 
 const text: Schema = { type: 'string' };
@@ -80,6 +83,7 @@ function conforming<T>(value: unknown, schema: Schema, name: string): T {
 
 /** Down from a folder, with no part that is empty, `.` or `..`. */
 export function checkPath(path: string): void {
+  if (path.length > LONGEST_PATH) throw new BadArchive(`a path is past the limit of ${LONGEST_PATH} characters`);
   if (path.includes('\0') || path.split('/').some((part) => ['', '.', '..'].includes(part)))
     throw new BadArchive(`the path ${JSON.stringify(path)} could lead out of its folder`);
 }

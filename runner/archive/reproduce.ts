@@ -2,6 +2,7 @@
 import { canonicalJson } from '../digest.js';
 import type { Job, Variant } from '../expand/job.js';
 import type { Project } from '../project.js';
+import { chooseExecutor } from '../read/site.js';
 import { isElastic, machineCpus } from '../schedule/capacity.js';
 import type { Outcome } from '../schedule/events.js';
 import { pathIn } from '../store/content.js';
@@ -23,12 +24,14 @@ export interface Reproduced extends Omit<Comparison, 'status'> {
 const idOf = ({ stage, variant }: Slot): string => `${stage} ${canonicalJson(variant)}`;
 
 /** Sums round differently on another number of threads, so a job that takes what is free gets what it had. */
-export function giveSameCores({ jobs, site }: Project, archive: Archive): void {
+export function giveSameCores({ jobs, site }: Project, archive: Archive, executor?: string): void {
+  const isLocal = chooseExecutor(site, executor) === 'local';
+  const most = isLocal ? (site.capacity.cpus ?? machineCpus()) : Number.POSITIVE_INFINITY;
   const had = new Map(archive.jobs.map((job) => [idOf(job), job.result.provenance.cpus]));
   for (const job of jobs.filter(isElastic)) {
     const cpus = had.get(idOf(slotOf(job)));
     if (typeof cpus === 'number' && Number.isInteger(cpus) && cpus >= 1)
-      Object.assign(job.resources, { cpus: Math.min(cpus, site.capacity.cpus ?? machineCpus()) });
+      Object.assign(job.resources, { cpus: Math.min(cpus, most) });
   }
 }
 

@@ -91,10 +91,15 @@ export async function reproduce(file: string, options: Options): Promise<number>
   const { pipeline, selection, needs } = archive.index;
   print(needLines(needs), process.stderr);
   const project = await loadProject({ file: join(folder, NAMES.project, pipeline), ...selection });
-  giveSameCores(project, archive);
+  giveSameCores(project, archive, options.executor);
   const artifacts = join(folder, NAMES.project, ARTIFACTS);
   const { summary, objects, exitCode } = await runOpened(project, { ...options, artifacts, keepGoing: true });
-  if (summary.end !== 'succeeded' && summary.end !== 'failed') return exitCode;
+  if (summary.end === 'interrupted') return exitCode;
+  if (summary.end === 'detached') {
+    isKept = true;
+    print([`Nothing was compared: jobs are still on the cluster, and work in ${shownPath(folder)}/`], process.stderr);
+    return 1;
+  }
 
   const jobs = await compareRun(archive, folder, { outcomes: summary.outcomes, objects }, options.tolerance);
   const isReproduced = jobs.every(({ status }) => status === 'same' || status === 'close');

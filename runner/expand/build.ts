@@ -5,7 +5,7 @@ import { searchPath } from '../execute/environment.js';
 import { LIMITS } from '../limits.js';
 import { fileNameOf, type Pipeline, type Section } from '../read/model.js';
 import { pathFrom } from '../read/paths.js';
-import { QUANTITIES } from '../read/site.js';
+import { QUANTITIES } from '../read/quantities.js';
 import { faultInKey } from '../read/stage.js';
 import { isWithin } from '../read/work.js';
 import type { InputSpec, Json } from '../stage.js';

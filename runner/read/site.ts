@@ -8,8 +8,6 @@ import { QUANTITIES, quantityOf } from './quantities.js';
 import { readSlurmSite, type SlurmSite } from './site-slurm.js';
 import { fieldsOf, type Node, scalarOf, scalarsOf } from './tree.js';
 
-export { QUANTITIES };
-
 export const SITE_FILE = 'graftline.site.yaml';
 export const EXECUTORS = ['local', 'slurm'] as const;
 export type ExecutorName = (typeof EXECUTORS)[number];
