@@ -9,11 +9,11 @@ import { Bench, printHeader } from './timing.js';
 
 export async function bench(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({ args, options: { data: { type: 'string' } }, allowPositionals: true });
-  const data = resolve(values.data ?? process.env.GRAFTLINE_DATA ?? '../shared/data');
+  const data = values.data ?? process.env.GRAFTLINE_DATA ?? '';
   const rows = [...textRows, ...scoreRows];
   const names = rows.map((row) => row.name);
   if (!existsSync(data) || positionals.some((name) => !names.includes(name))) {
-    if (!existsSync(data)) console.error(`${data} does not exist. Name the folder of the corpora with --data.`);
+    if (!existsSync(data)) console.error('Name the folder of the corpora with --data or GRAFTLINE_DATA.');
     console.error(`Usage: npm run bench -- text [--data DIR] [${names.join('|')}]...`);
     process.exitCode = 2;
     return;
@@ -24,7 +24,7 @@ export async function bench(args: string[]): Promise<void> {
   for (const row of rows.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
     const folder = mkdtempSync(join(tmpdir(), 'graftline-bench-'));
     try {
-      await row.run(new Bench(data, folder));
+      await row.run(new Bench(resolve(data), folder));
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }

@@ -13,7 +13,8 @@ import { Bench, type Command, type Measurement } from './timing.js';
 
 type Figures = Record<string, number>;
 
-/** On all of Europarl, or all of WMT14 with a beam, JoeyNMT alone would take longer than the rest of the benchmark. */
+/** On a whole corpus, JoeyNMT alone would take longer than the rest of the benchmark. */
+const TATOEBA_PAIRS = 50_000;
 const EUROPARL_PAIRS = 8000;
 const JOEY_LINES = 300;
 
@@ -66,8 +67,8 @@ class Study {
     return this.bench.stage('model/train', { ...inputs, ...RECIPE, ...settings }, output);
   }
 
-  translation(model: string, text: string, beam: number): Command {
-    return this.bench.stage('model/translate', { model: `${model}/model`, text, beam }, 'translated');
+  translation(model: string, text: string, beam: number, precision = 'mixed'): Command {
+    return this.bench.stage('model/translate', { model: `${model}/model`, text, beam, precision }, 'translated');
   }
 
   async epoch(): Promise<Figures> {
@@ -85,6 +86,10 @@ class Study {
       [output, 'dev.en'].map((name) => readLines(this.bench.path(name))),
     );
     return corpusBleu(hypotheses, [references], { lowercase: true });
+  }
+
+  ourDevBleu(model: string, precision?: string): Promise<number> {
+    return this.devBleu(this.translation(model, 'dev.de', 1, precision), 'translated/text');
   }
 
   /** From the start of the process, with a scoring every 200 steps. NaN if three epochs do not reach it. */
@@ -141,20 +146,28 @@ class Study {
 
 export async function tatoeba(data: string): Promise<Record<string, Figures>> {
   const study = new Study(data, 'tatoeba-de-en', 'de');
-  const { bench } = study;
-  await study.prepare();
+  await study.prepare(TATOEBA_PAIRS);
   const epoch = await study.epoch();
-  const bleu = await study.devBleu(await joeyTranslation(bench, 'de', 1, 'dev.de', 'joey.out'), 'joey.out');
+  const bleu = await study.devBleu(await joeyTranslation(study.bench, 'de', 1, 'dev.de', 'joey.out'), 'joey.out');
   const seconds = await study.secondsTo(bleu);
-  const float32 = await bench.measure(study.training('float32', { epochs: 1, precision: 'float32' }));
-  const bleuOf = (model: string): Promise<number> =>
-    study.devBleu(study.translation(model, 'dev.de', 1), 'translated/text');
   return {
-    tatoeba_epoch: { ...epoch, dev_bleu: await bleuOf('mixed'), joeynmt_dev_bleu: bleu },
-    tatoeba_epoch_float32: { ...float32, dev_bleu: await bleuOf('float32') },
+    tatoeba_epoch: { ...epoch, dev_bleu: await study.ourDevBleu('mixed'), joeynmt_dev_bleu: bleu },
     tatoeba_time_to_bleu: { bleu, seconds, times_joeynmt: epoch.joeynmt_seconds / seconds },
     ...(await study.news()),
   };
+}
+
+/** An epoch on all of Tatoeba in each precision. The rate falls to nothing, so that the last step adds little noise. */
+export async function precisions(data: string): Promise<Record<string, Figures>> {
+  const study = new Study(data, 'tatoeba-de-en', 'de');
+  await study.prepare();
+  const results: Record<string, Figures> = {};
+  for (const precision of ['mixed', 'float32']) {
+    const settings = { epochs: 1, learning_rate: 0.002, decay: 'linear', precision };
+    const measured = await study.bench.measure(study.training(precision, settings));
+    results[precision] = { ...measured, dev_bleu: await study.ourDevBleu(precision, precision) };
+  }
+  return results;
 }
 
 export async function europarl(data: string): Promise<Record<string, Figures>> {

@@ -13,6 +13,7 @@ const rows: Record<string, (data: string) => Promise<Results>> = {
     reinforce: await timeSteps({ architecture: ARCHITECTURES.rnn, sentences: 4, reinforce: true }),
   }),
   tatoeba: async (data) => (await import('./train-toolkits.js')).tatoeba(data),
+  precision: async (data) => (await import('./train-toolkits.js')).precisions(data),
   europarl: async (data) => (await import('./train-toolkits.js')).europarl(data),
 };
 
@@ -22,7 +23,7 @@ export async function bench(args: string[]): Promise<void> {
   const data = values.data ?? process.env.GRAFTLINE_DATA;
   const names = positionals.length > 0 ? positionals : ['step'];
   if (names.some((name) => !(name in rows) || (!data && name !== 'step' && name !== 'reinforce'))) {
-    console.error('Usage: npm run bench -- train [--json] [step] [reinforce] [--data DIR [tatoeba] [europarl]]');
+    console.error('Usage: npm run bench -- train [--json] [step] [reinforce] [--data DIR [tatoeba] [europarl] [precision]]');
     process.exitCode = 2;
     return;
   }
