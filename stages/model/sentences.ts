@@ -3,7 +3,8 @@ import { PAD } from './vocabulary.js';
 
 /** Sentences of ids in one flat array: millions of small arrays would take several times the memory. */
 export class Sentences {
-  #ids = new Int32Array(1024);
+  /** Two bytes each, until an id needs more. */
+  #ids: Uint16Array | Uint32Array = new Uint16Array(1024);
   readonly #ends: number[] = [0];
 
   get count(): number {
@@ -12,16 +13,18 @@ export class Sentences {
 
   add(ids: readonly number[]): void {
     const start = this.#ends[this.count];
-    if (start + ids.length > this.#ids.length) {
-      const larger = new Int32Array(Math.ceil(1.5 * (start + ids.length)));
-      larger.set(this.#ids);
+    const wasWide = this.#ids instanceof Uint32Array;
+    const isWide = wasWide || ids.some((id) => id > 0xffff);
+    if (start + ids.length > this.#ids.length || isWide !== wasWide) {
+      const larger = new (isWide ? Uint32Array : Uint16Array)(Math.ceil(1.5 * (start + ids.length)));
+      larger.set(this.#ids.subarray(0, start));
       this.#ids = larger;
     }
     this.#ids.set(ids, start);
     this.#ends.push(start + ids.length);
   }
 
-  at(row: number): Int32Array {
+  at(row: number): ArrayLike<number> {
     return this.#ids.subarray(this.#ends[row], this.#ends[row + 1]);
   }
 

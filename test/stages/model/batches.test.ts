@@ -8,6 +8,7 @@ import { markWords } from '../../../stages/model/marker.js';
 import { learningRate } from '../../../stages/model/optimizer.js';
 import { cutToFit } from '../../../stages/model/translator.js';
 import { END, PAD, START, Vocabulary } from '../../../stages/model/vocabulary.js';
+import { Sentences } from '../../../stages/model/sentences.js';
 import { Random } from '../../../stages/random.js';
 import { batchOf, pairsOf } from './tiny.js';
 
@@ -85,4 +86,14 @@ test('the learning rate rises through the warm-up, then falls as asked', () => {
   assert.deepEqual(rates('linear', 4, [5, 13, 20]), [1, 0.5, 1 / 16]);
   assert.deepEqual(rates('none', 0, [1, 20]), [1, 1]);
   assert.deepEqual(rates('none', 1000, [3, 6]), [0.5, 1]);
+});
+
+test('sentences come back as they were added, whatever the size of their ids', () => {
+  const id = fc.oneof({ arbitrary: fc.nat(0xffff), weight: 200 }, { arbitrary: fc.nat(2 ** 20), weight: 1 });
+  const property = fc.property(fc.array(fc.array(id, { size: 'medium' }), { size: 'medium' }), (rows) => {
+    const sentences = new Sentences();
+    for (const ids of rows) sentences.add(ids);
+    assert.deepEqual(rows.map((_, row) => Array.from(sentences.at(row))), rows);
+  });
+  fc.assert(property, { seed: 1 });
 });
