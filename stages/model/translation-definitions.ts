@@ -35,6 +35,7 @@ export const translateStage = defineStage({
   outputs: { text: { description: 'The translations. An empty line stays empty.', kind: 'file' } },
   metrics: { lines: 'Lines translated.', split_lines: "Lines over the model's `max_length`, translated in parts." },
   parallel: true,
+  engine: true,
   run: async (job): Promise<Metrics> => (await import('./translate.js')).translate(job),
 });
 
@@ -52,6 +53,7 @@ export const translateShardStage = defineStage({
   outputs: { shard: { description: 'For `model/join-shards`.', kind: 'file', fileName: 'shard.jsonl' } },
   metrics: { lines: 'Lines of the whole text.', split_lines: "Those of them that are over the model's `max_length`." },
   parallel: true,
+  engine: true,
   check: ({ shard, shards }) => (shard > shards ? [`shard (${shard}) must be at most shards (${shards}).`] : []),
   run: async (job): Promise<Metrics> => (await import('./shards.js')).translateShard(job),
 });
