@@ -45,7 +45,7 @@ function configuration(bench: Bench, source: string, testing: object): object {
     model_dir: bench.path('joeynmt'),
     use_cuda: false,
     data: { train: bench.path('train'), dev: bench.path('few'), src: side(source), trg: side('en') },
-    testing: { batch_size: 1500, batch_type: 'token', max_output_length: 150, eval_metrics: ['bleu'], ...testing },
+    testing: { batch_size: 1500, batch_type: 'token', eval_metrics: ['bleu'], ...testing },
     training: {
       epochs: 1,
       batch_size: RECIPE.batch_tokens,

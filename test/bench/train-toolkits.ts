@@ -16,7 +16,7 @@ type Figures = Record<string, number>;
 /** On a whole corpus, JoeyNMT alone would take longer than the rest of the benchmark. */
 const TATOEBA_PAIRS = 50_000;
 const EUROPARL_PAIRS = 8000;
-const JOEY_LINES = 300;
+const JOEY_LINES = 100;
 
 function compared(ours: Measurement, peer: Measurement, name: string): Figures {
   const figures = {
