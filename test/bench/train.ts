@@ -23,7 +23,9 @@ export async function bench(args: string[]): Promise<void> {
   const data = values.data ?? process.env.GRAFTLINE_DATA;
   const names = positionals.length > 0 ? positionals : ['step'];
   if (names.some((name) => !(name in rows) || (!data && name !== 'step' && name !== 'reinforce'))) {
-    console.error('Usage: npm run bench -- train [--json] [step] [reinforce] [--data DIR [tatoeba] [europarl] [precision]]');
+    console.error(
+      'Usage: npm run bench -- train [--json] [step] [reinforce] [--data DIR [tatoeba] [europarl] [precision]]',
+    );
     process.exitCode = 2;
     return;
   }

@@ -6,9 +6,9 @@ import { WordList } from '../../../stages/eval/word-list.js';
 import { planEpoch } from '../../../stages/model/batches.js';
 import { markWords } from '../../../stages/model/marker.js';
 import { learningRate } from '../../../stages/model/optimizer.js';
+import { Sentences } from '../../../stages/model/sentences.js';
 import { cutToFit } from '../../../stages/model/translator.js';
 import { END, PAD, START, Vocabulary } from '../../../stages/model/vocabulary.js';
-import { Sentences } from '../../../stages/model/sentences.js';
 import { Random } from '../../../stages/random.js';
 import { batchOf, pairsOf } from './tiny.js';
 
@@ -93,7 +93,10 @@ test('sentences come back as they were added, whatever the size of their ids', (
   const property = fc.property(fc.array(fc.array(id, { size: 'medium' }), { size: 'medium' }), (rows) => {
     const sentences = new Sentences();
     for (const ids of rows) sentences.add(ids);
-    assert.deepEqual(rows.map((_, row) => Array.from(sentences.at(row))), rows);
+    assert.deepEqual(
+      rows.map((_, row) => Array.from(sentences.at(row))),
+      rows,
+    );
   });
   fc.assert(property, { seed: 1 });
 });
