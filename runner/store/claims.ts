@@ -51,6 +51,7 @@ export class Claims {
     const sign = statSync(this.#signOfLife(owner), { throwIfNoEntry: false });
     const [machine, pid, start] = owner.split('-');
     if (!sign) return false;
+    if (owner === this.me) return true;
     return machine === this.#machine
       ? processInfo(Number(pid))?.start === start
       : Date.now() - sign.mtimeMs < SILENCE_MS;

@@ -5,6 +5,14 @@ const LF = 0x0a;
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 
+/** The fields of a slot. The last two hold the word's last bytes and its length, which tell short words apart. */
+const HASH = 0;
+const ID_PLUS_1 = 1;
+const LOW = 2;
+const HIGH = 3;
+const FIELDS = 4;
+const SHORT_BYTES = 7;
+
 /** What ends a word for BPE. */
 export function endsWord(byte: number): boolean {
   return byte <= SPACE && (byte === SPACE || byte === LF);
@@ -48,26 +56,37 @@ export class WordTable {
   readonly words = new ByteStrings();
   /** Where the word that `read` last saw ends. */
   end = 0;
-  /** Two numbers a slot: a word's hash, and its id plus 1. */
-  #slots = new Int32Array(1 << 13);
+  #slots = new Int32Array(FIELDS << 12);
 
   /** The id of the word that begins at `start`. The bytes must end with LF. */
   read(bytes: Uint8Array, start: number): number {
     let hash = FNV_OFFSET;
+    let low = 0;
+    let high = 0;
     let end = start;
-    for (let byte = bytes[end]; !endsWord(byte); byte = bytes[++end]) hash = Math.imul(hash ^ byte, FNV_PRIME);
+    for (let byte = bytes[end]; byte > SPACE || !endsWord(byte); byte = bytes[++end]) {
+      hash = Math.imul(hash ^ byte, FNV_PRIME);
+      high = (high << 8) | (low >>> 24);
+      low = (low << 8) | byte;
+    }
     this.end = end;
+    const isShort = end - start <= SHORT_BYTES;
+    high = (high << 8) | (isShort ? end - start : 0);
 
     const slots = this.#slots;
-    const mask = slots.length - 2;
+    const mask = slots.length - FIELDS;
     let slot = (hash ^ (hash >>> 15)) & mask;
-    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (slots[slot] === hash && this.#equals(slots[slot + 1] - 1, bytes, start, end)) return slots[slot + 1] - 1;
+    for (; slots[slot + ID_PLUS_1] !== 0; slot = (slot + FIELDS) & mask) {
+      if (slots[slot + LOW] !== low || slots[slot + HIGH] !== high || slots[slot + HASH] !== hash) continue;
+      const id = slots[slot + ID_PLUS_1] - 1;
+      if (isShort || this.#equals(id, bytes, start, end)) return id;
     }
     this.words.add(bytes, start, end);
-    slots[slot] = hash;
-    slots[slot + 1] = this.words.size;
-    if (this.words.size * 4 > slots.length) this.#grow();
+    slots[slot + HASH] = hash;
+    slots[slot + ID_PLUS_1] = this.words.size;
+    slots[slot + LOW] = low;
+    slots[slot + HIGH] = high;
+    if (2 * FIELDS * this.words.size > slots.length) this.#grow();
     return this.words.size - 1;
   }
 
@@ -82,13 +101,12 @@ export class WordTable {
   #grow(): void {
     const old = this.#slots;
     const slots = new Int32Array(old.length * 2);
-    const mask = slots.length - 2;
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      let slot = (old[from] ^ (old[from] >>> 15)) & mask;
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
-      slots[slot] = old[from];
-      slots[slot + 1] = old[from + 1];
+    const mask = slots.length - FIELDS;
+    for (let from = 0; from < old.length; from += FIELDS) {
+      if (old[from + ID_PLUS_1] === 0) continue;
+      let slot = (old[from + HASH] ^ (old[from + HASH] >>> 15)) & mask;
+      while (slots[slot + ID_PLUS_1] !== 0) slot = (slot + FIELDS) & mask;
+      for (let field = 0; field < FIELDS; field++) slots[slot + field] = old[from + field];
     }
     this.#slots = slots;
   }

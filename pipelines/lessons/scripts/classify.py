@@ -1,4 +1,5 @@
 """Logistic regression over words. It stands for any outside toolkit, and knows nothing of Graftline."""
+
 import json
 import math
 import random
@@ -30,7 +31,9 @@ def train(data, rate, seed):
 def score(data, model):
     with open(model, encoding="utf-8") as file:
         weights = json.load(file)
-    right = [probability(weights, words) if is_good else 1 - probability(weights, words) for is_good, words in read(data)]
+    right = [
+        probability(weights, words) if is_good else 1 - probability(weights, words) for is_good, words in read(data)
+    ]
     return {
         "loss": -sum(map(math.log, right)) / len(right),
         "accuracy": 100 * sum(p > 0.5 for p in right) / len(right),
