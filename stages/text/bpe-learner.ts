@@ -33,14 +33,15 @@ export function learnCodes(wordCounts: Iterable<readonly [word: string, count: n
   // subword-nmt gives a tie to the greatest pair.
   const queue = new TinyQueue<Candidate>([], (a, b) => b.count - a.count || byText(b.pair, a.pair));
   // Most pairs are too rare ever to be merged, so the queue holds only those that reach a floor, which sinks.
-  let floor = count.reduce((highest, next) => Math.max(highest, next), minFrequency);
+  let floor = count.subarray(0, pairs.size).reduce((highest, next) => Math.max(highest, next), minFrequency);
   const offer = (pair: number): void => {
     if (count[pair] >= floor) queue.push({ pair, count: count[pair] });
   };
 
   const merges: Merge[] = [];
   for (let offered = 0; merges.length < limit; ) {
-    while (offered < count.length) offer(offered++);
+    for (const pair of pairs.reaching(floor, offered)) offer(pair);
+    offered = pairs.size;
     const best = queue.pop();
     if (!best) {
       if (floor === minFrequency) break;

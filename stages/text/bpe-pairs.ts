@@ -14,13 +14,16 @@ const FREQUENCY = 3;
 const PLACE_FIELDS = 4;
 
 export class PairIndex {
+  /** How many pairs there have been. */
+  size = 0;
   /** By pair: its two symbols, and how often it occurs in the text. */
-  readonly left: number[] = [];
-  readonly right: number[] = [];
-  readonly count: number[] = [];
+  readonly left: Int32Array;
+  readonly right: Int32Array;
+  readonly count: Float64Array;
   /** By pair: where its places lie in `#listed`. A place may since have got another pair. */
-  readonly #start: number[] = [];
-  readonly #end: number[] = [];
+  readonly #start: Int32Array;
+  readonly #end: Int32Array;
+  #listedPairs = 0;
   readonly #listed: Int32Array;
   #listedCount = 0;
 
@@ -40,6 +43,11 @@ export class PairIndex {
     this.#places = new Int32Array(PLACE_FIELDS * length);
     // Merging at one place removes it and gives new pairs to two others.
     this.#listed = new Int32Array(3 * length);
+    this.left = new Int32Array(3 * length);
+    this.right = new Int32Array(3 * length);
+    this.count = new Float64Array(3 * length);
+    this.#start = new Int32Array(3 * length);
+    this.#end = new Int32Array(3 * length);
     this.#changed = new Int32Array(2 * length);
     this.#asLeft = new Int32Array(2 * length);
     this.#asRight = new Int32Array(2 * length);
@@ -66,7 +74,7 @@ export class PairIndex {
   merge(pair: number, symbol: number): void {
     const places = this.#places;
     this.#listNewPairs();
-    const firstNew = this.count.length;
+    const firstNew = this.size;
     for (let at = this.#start[pair], end = this.#end[pair]; at < end; at++) {
       const place = this.#listed[at];
       if (places[place + PAIR] !== pair) continue;
@@ -89,10 +97,17 @@ export class PairIndex {
   }
 
   #newPair(left: number, right: number): number {
-    this.left.push(left);
-    this.right.push(right);
-    this.#end.push(0);
-    return this.count.push(0) - 1;
+    this.left[this.size] = left;
+    this.right[this.size] = right;
+    return this.size++;
+  }
+
+  /** The pairs from `first` on that occur at least this often. */
+  reaching(floor: number, first: number): number[] {
+    const { count, size } = this;
+    const found: number[] = [];
+    for (let pair = first; pair < size; pair++) if (count[pair] >= floor) found.push(pair);
+    return found;
   }
 
   /** Takes a place's pair from it, and returns that pair. */
@@ -113,10 +128,11 @@ export class PairIndex {
 
   /** Sorts the changed places by pair, keeping their order. A pair gains no place after the merge that made it. */
   #listNewPairs(): void {
-    for (let pair = this.#start.length; pair < this.count.length; pair++) {
+    for (; this.#listedPairs < this.size; this.#listedPairs++) {
+      const pair = this.#listedPairs;
       const start = this.#listedCount;
       this.#listedCount += this.#end[pair];
-      this.#start.push(start);
+      this.#start[pair] = start;
       this.#end[pair] = start;
     }
     for (let at = 0, previous = NONE; at < this.#changedCount; at++) {
