@@ -18,11 +18,15 @@ interface Candidate {
   readonly count: number;
 }
 
-export function learnCodes(wordCounts: Iterable<readonly [word: string, count: number]>, options: LearnOptions): Codes {
+/** `length` is at least that of all the words together. Without it, they are gone through twice. */
+export function learnCodes(
+  words: Iterable<readonly [word: string, count: number]>,
+  options: LearnOptions,
+  length = [...words].reduce((sum, [word]) => sum + word.length, 0),
+): Codes {
   const { minFrequency = 2 } = options;
-  const words = [...wordCounts];
   const symbols = new Symbols();
-  const pairs = new PairIndex(words.reduce((length, entry) => length + entry[0].length, 0));
+  const pairs = new PairIndex(length);
   for (const entry of words) pairs.addWord(symbols.spell(entry[0], '0.2'), entry[1]);
   const limit = options.merges - (options.totalSymbols ? symbols.texts.length : 0);
 

@@ -5,7 +5,7 @@ import { countWords, writeWordCounts } from './word-counts.js';
 
 export async function vocabulary({ inputs, settings, outputs }: JobOf<typeof vocabularyStage>): Promise<Metrics> {
   // A lone no-break space is no word to any other stage, and a line that held one would look damaged to other tools.
-  const counts = (await countWords(inputs.text, settings)).filter(([word]) => !isBlank(word));
+  const counts = [...(await countWords(inputs.text, settings))].filter(([word]) => !isBlank(word));
   const kept = counts
     .filter(([, count]) => count >= settings.min_frequency)
     .sort((a, b) => b[1] - a[1])

@@ -26,18 +26,23 @@ export class WordCounter {
     }
   }
 
+  /** The bytes of all the distinct words. */
+  get length(): number {
+    return this.#table.words.offsets[this.distinct];
+  }
+
   /** In the order in which the words first occurred. */
-  entries(): WordCount[] {
-    return this.#counts.map((count, id) => [this.#table.words.text(id), count]);
+  *[Symbol.iterator](): Generator<WordCount> {
+    for (let id = 0; id < this.distinct; id++) yield [this.#table.words.text(id), this.#counts[id]];
   }
 }
 
-export async function countWords(paths: readonly string[], options?: ReadOptions): Promise<WordCount[]> {
+export async function countWords(paths: readonly string[], options?: ReadOptions): Promise<WordCounter> {
   const counter = new WordCounter();
   for (const path of paths) {
     for await (const { bytes } of blocks(path, options)) counter.add(bytes);
   }
-  return counter.entries();
+  return counter;
 }
 
 export function writeWordCounts(path: string, counts: readonly WordCount[]): Promise<void> {

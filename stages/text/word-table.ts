@@ -86,7 +86,7 @@ export class WordTable {
     slots[slot + ID_PLUS_1] = this.words.size;
     slots[slot + LOW] = low;
     slots[slot + HIGH] = high;
-    if (2 * FIELDS * this.words.size > slots.length) this.#grow();
+    if (FIELDS * this.words.size > 0.7 * slots.length) this.#grow();
     return this.words.size - 1;
   }
 
