@@ -52,6 +52,7 @@ function unfinished(lines: readonly string[], { store, ledger }: Surveyor): Usag
     [
       `${counted(lines.length, 'job')} would have to run first:`,
       ...lines.slice(0, 5).map((line) => `  ${line}`),
+      ...(lines.length > 5 ? [`  and ${lines.length - 5} more`] : []),
       'run the pipeline, or choose the finished part with stage names, --plan, --only and --set',
       ...(hasOptions ? [`the last run was: graftline ${last.arguments.map(quote).join(' ')}`] : []),
     ].join('\n'),

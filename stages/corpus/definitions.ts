@@ -26,7 +26,7 @@ const sides = { enum: [false, true, 'source', 'target'], default: false } as con
 
 export const loadStage = defineStage({
   name: 'corpus/load',
-  version: 1,
+  version: 2,
   shared: sharing('lines', 'corpus'),
   description:
     'Makes a corpus from two files of lines or of WMT SGML, or from one table: TSV, CSV, JSON Lines, TMX or WMT XML. ' +
@@ -188,7 +188,7 @@ const partSize = {
 
 export const splitStage = defineStage({
   name: 'corpus/split',
-  version: 1,
+  version: 2,
   shared: sharing('lines', 'corpus', 'random'),
   description: 'Splits a corpus at random into training, dev and test sets. Pairs keep their order within each.',
   inputs: { corpus },
@@ -214,7 +214,7 @@ export const splitStage = defineStage({
 
 export const sampleStage = defineStage({
   name: 'corpus/sample',
-  version: 1,
+  version: 2,
   shared: sharing('lines', 'corpus', 'random'),
   description: 'Keeps a random part of a corpus. With the same seed, a larger sample contains a smaller one.',
   inputs: { corpus },

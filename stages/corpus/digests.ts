@@ -20,7 +20,10 @@ export class TextIndex {
 
   /** Returns the text's id, which is the old `size` if it is new. */
   add(text: string): number {
-    const [high, low] = digestOf(text);
+    return this.addDigest(digestOf(text));
+  }
+
+  addDigest([high, low]: readonly [number, number]): number {
     const id = this.#ids.get(high, low);
     if (id >= 0) return id;
     this.#ids.add(high, low, this.size);
@@ -38,7 +41,7 @@ export class TextIndex {
   }
 }
 
-function digestOf(text: string): [number, number] {
+export function digestOf(text: string): [number, number] {
   const hex = hash('sha1', text);
   return [Number.parseInt(hex.slice(0, 8), 16) | 0, Number.parseInt(hex.slice(8, 16), 16) | 0];
 }

@@ -1,5 +1,4 @@
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
-import { Random } from '../random.js';
 import type { splitStage } from './definitions.js';
 import { folderColumns } from './folder.js';
 import { dealGroups, findGroups } from './groups.js';
@@ -11,10 +10,10 @@ const PARTS = ['test', 'dev', 'train'] as const;
 export async function split(job: JobOf<typeof splitStage>): Promise<Metrics> {
   const { inputs, settings, outputs } = job;
   const by = settings.by ?? (folderColumns(inputs.corpus).includes('documents') ? 'documents' : 'pairs');
-  const groups = await findGroups(job, by === 'pairs' ? 'sources' : 'documents');
+  const groups = await findGroups(job, by === 'pairs' ? 'sources' : 'documents', `split ${settings.seed}`);
   const total = groups.ofRow.length;
   const wanted = [settings.test, settings.dev].map((size) => (size < 1 ? Math.ceil(size * total - 1e-9) : size));
-  const parts = dealGroups(groups, wanted, by === 'pairs', new Random(settings.seed, 'split'));
+  const parts = dealGroups(groups, wanted, by === 'pairs');
 
   const metrics: Record<string, number> = {};
   for (const [part, name] of PARTS.entries()) {

@@ -49,7 +49,7 @@ function takeColumns(
   // Files that were joined end to end repeat their header.
   const isHeader = ({ cells }: CellRow): boolean =>
     cells.length === first.cells.length && cells.every((cell, index) => cell === first.cells[index]);
-  const rows = hasHeader ? all.filter((row) => row.line > first.line && !isHeader(row)) : all;
+  const rows = all.filter((row) => (hasHeader ? row.line > first.line && !isHeader(row) : row.line >= first.line));
   const needed = Math.max(...Object.values(positions)) + 1;
   for (const row of rows) {
     const tooMany = row.cells.length > first.cells.length && usedWidth(row) > usedWidth(first);

@@ -25,8 +25,16 @@ export function findLayout(
   const names = Object.values(wanted).filter((choice) => typeof choice === 'string');
   const top = rows.slice(0, MAX_TITLE_ROWS + 1);
   const headerRow = header === false ? undefined : findHeader(top, names, header === true);
-  const first = headerRow ?? rows[0];
+  // With `header: true` and no header, what was meant is a title.
+  const first = headerRow ?? (header ? firstWideOf(top) : rows[0]);
   const place = `${path}:${first.line}`;
+  const doubtful = headerRow || header !== undefined ? undefined : headingsBelowTitle(top);
+  if (doubtful) {
+    throw new InputError(
+      `${path}:${doubtful.line}: this row may be a header below a title. If so, set \`header: true\`; if it and the ` +
+        'rows above it are sentence pairs, set `header: false`.',
+    );
+  }
   if (!headerRow && header === undefined && mayNotBeData(top)) {
     throw new InputError(
       `${place}: this row may be a title or a header. If so, remove it or set \`header: true\`; if it is a sentence ` +
@@ -36,7 +44,7 @@ export function findLayout(
 
   const cells = first.cells.slice(0, Math.max(...top.map(usedWidth), 2));
   const positions = chooseColumns(cells, headerRow !== undefined, wanted, place);
-  if (headerRow && header === undefined && names.length === 0 && !namesBothSides(first)) {
+  if (headerRow && (header === undefined || headerRow !== top[0]) && names.length === 0 && !namesBothSides(first)) {
     const [source, target] = [positions.source, positions.target].map((position) => cells[position ?? 0].trim());
     warn(`${place} was taken as a header, with "${source}" as the source and "${target}" as the target.`);
   }
@@ -44,14 +52,31 @@ export function findLayout(
 }
 
 function findHeader(top: readonly CellRow[], names: readonly string[], promised: boolean): CellRow | undefined {
-  const firstWide = top.find((row) => filledCells(row).length > 1) ?? top[0];
+  const firstWide = firstWideOf(top);
   if (names.length > 0) {
     return top.find(({ cells }) => names.every((name) => findNamed(cells, name).length > 0)) ?? firstWide;
   }
   const found = top.find(
     (row, index) => hasHeadings(row, top[index + 1]) && (row === firstWide || followsNotes(row, top)),
   );
-  return found ?? (promised ? firstWide : undefined);
+  if (found || !promised) return found;
+  return (
+    headingsBelowTitle(top) ?? (firstWide !== top[0] && firstWide.cells.some(endsSentence) ? undefined : firstWide)
+  );
+}
+
+function firstWideOf(top: readonly CellRow[]): CellRow {
+  return top.find((row) => filledCells(row).length > 1) ?? top[0];
+}
+
+function endsSentence(cell: string): boolean {
+  return /[.!?।。]\s*$/.test(cell);
+}
+
+/** Headings just below the top, under rows that are as wide but hold no sentence: a title and a date, or word pairs. */
+function headingsBelowTitle(top: readonly CellRow[]): CellRow | undefined {
+  const at = top.slice(0, 4).findIndex((row, index) => hasHeadings(row, top[index + 1]));
+  return at > 0 && !top.slice(0, at).some(({ cells }) => cells.some(endsSentence)) ? top[at] : undefined;
 }
 
 /** A cell that the next row repeats is a value, such as the code of every row's language. */
@@ -72,8 +97,7 @@ function namesBothSides({ cells }: CellRow): boolean {
 
 /** True of a first row with one cell, and of bare words that include a heading or stand above sentences. */
 function mayNotBeData([first, ...rest]: readonly CellRow[]): boolean {
-  const isBare = (row: CellRow): boolean =>
-    row.cells.every((cell) => wordCount(cell) <= 2 && !/[.!?।。]\s*$/.test(cell));
+  const isBare = (row: CellRow): boolean => row.cells.every((cell) => wordCount(cell) <= 2 && !endsSentence(cell));
   if (filledCells(first).length < 2) return true;
   return isBare(first) && (first.cells.some(isHeading) || (rest.length > 2 && !rest.some(isBare)));
 }

@@ -30,6 +30,8 @@ const TABLES: Record<string, [content: string, settings?: object]> = {
   'CSV below a title': [`Our corpus,\n,\nsource,target\n${CSV},\n`],
   'CSV with row numbers': [`,text_de,text_en\n${CSV.replace(/^(?=.)/gm, '7,')}`],
   'CSV with columns by name': [`Notes\nFrom text,Into\n${CSV}`, { source_column: 'from_text', target_column: 'INTO' }],
+  'CSV below a title with a date': [`Our German corpus,March 2026\nGerman,English\n${CSV}`, { header: true }],
+  'CSV below a title, with no header': [`Our corpus,\n${CSV}`, { header: true }],
   'CSV with a promised header': [`Von,Nach\n${CSV}`, { header: true }],
   'CSV with spaces after commas': [CSV.replaceAll('","', '", "')],
   'CSV files joined end to end': [CSV.replace(/^(?=.)/gm, 'src,tgt\n')],
@@ -76,6 +78,10 @@ const REFUSED: Record<string, [content: string, message: RegExp, settings?: obje
   'text after a quote': [`${CSV}"Nein" sagte er,No.\n`, /table:3: a quote is out of place/],
   'quotes that may be text': ['Ja.\tYes.\n"Ja, gut."\t"Yes, good."\n', /table:2: .*`quoted: false`/],
   'a header that may be a pair': [`Von,Nach\n${CSV}${CSV}`, /table:1: this row may be a title or a header/],
+  'headings below what may be a pair': [
+    `Our German corpus,March 2026\nGerman,English\n${CSV}`,
+    /table:2: this row may be a header below/,
+  ],
   'a title with no header': [`Our corpus\t\n${TSV}`, /table:1: this row may be a title/],
   'three columns and no choice': ['Ja.\tYes.\tOui.\n', /set `source_column` and `target_column`.*3 "Oui."/],
   'an unknown name': [

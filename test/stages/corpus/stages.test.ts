@@ -105,6 +105,14 @@ test('a split by pairs has the exact sizes and every pair once', async () => {
   assert.notDeepEqual(rowsOf((await splitOf(corpus, { by: 'pairs', test: 0.07, seed: 2 }))[2]), parts[2]);
 });
 
+test('deleting a row hardly changes the test set', async () => {
+  const source = Array.from({ length: 1000 }, (_, row) => `Satz ${row}`);
+  const testSetOf = async (rows) =>
+    (await splitOf(await corpusFolder({ source: rows, target: rows }), { dev: 50, test: 50 }))[2].source;
+  const [before, after] = [await testSetOf(source), await testSetOf(source.slice(1))];
+  assert.ok(after.filter((sentence) => before.includes(sentence)).length >= 49);
+});
+
 test('by default no document, or else no source sentence, is in two sets', async () => {
   const inOneSet = (sets: string[][]) =>
     assert.equal(sets.flatMap((set) => [...new Set(set)]).length, new Set(sets.flat()).size);
@@ -195,9 +203,9 @@ test('the outputs of the corpus stages are pinned', async () => {
   );
   assertPinned(
     await runStage('corpus/split', inputs, { dev: 10, test: 10 }),
-    'v1 corpus=1 lines=1 random=1 73e2a9d4da53',
+    'v2 corpus=1 lines=1 random=1 43b14830f042',
   );
-  assertPinned(await runStage('corpus/sample', inputs, { pairs: 10 }), 'v1 corpus=1 lines=1 random=1 71f0a00ccba7');
+  assertPinned(await runStage('corpus/sample', inputs, { pairs: 10 }), 'v2 corpus=1 lines=1 random=1 2b7a560dd2c9');
   assertPinned(
     await runStage('corpus/concatenate', { corpora: [inputs.corpus, inputs.corpus] }),
     'v1 corpus=1 lines=1 193a158dab5e',
