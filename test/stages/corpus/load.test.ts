@@ -207,7 +207,7 @@ test('line files are loaded with their empty sides counted, and a table given as
   const result = await runStage('corpus/load', inputs);
   assert.deepEqual(result.metrics, { pairs: 3, empty_sides: 1, skipped: 0 });
   assert.match(result.warnings.join(' '), /empty side: 1, first at 2.*empty label: 1/);
-  assertPinned(result, 'v1 corpus=1 lines=1 6af3bd50ce77');
+  assertPinned(result, 'v2 corpus=1 lines=1 6af3bd50ce77');
   await assert.rejects(runStage('corpus/load', { ...inputs, source: file(TABLES.TMX[0]) }), /Give it as `table`/);
 });
 
