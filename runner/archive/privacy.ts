@@ -1,8 +1,10 @@
 /** Keeps secrets and home folders out of an archive: hides them where text may change, and finds them where it may not. */
+
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { maskSecrets, secretPieces, secretsOf } from '../execute/environment.js';
+import { literally } from '../patterns.js';
 import { unlessMissing } from '../store/layout.js';
 
 /** A shorter value, such as `1` or `true`, would be found in every file. */
@@ -15,7 +17,6 @@ const CREDENTIAL_FILE = /(^|\/)(\.env(\.local)?|\.netrc|\.git-credentials|\.pypi
 
 /** A file's bytes are read as Latin-1, which keeps each as it is, and so spell a text in their own way. */
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
-const literally = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 /** A home of one word, such as /root, counts only as the start of a path: `</root>` is none. */
 function homePattern(home: string): string {

@@ -1,5 +1,7 @@
 /** How far through its bytes a command is: a bar on a terminal, and elsewhere a line now and then. */
+
 import { nextReportAt, Pace } from '../report/pace.js';
+import { canRedraw } from '../report/text.js';
 import { formatSize } from '../units.js';
 
 const BAR_WIDTH = 20;
@@ -7,7 +9,7 @@ const REDRAW_SECONDS = 0.1;
 
 export class ByteProgress {
   readonly #pace = new Pace();
-  readonly #isLive = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  readonly #isLive = canRedraw();
   #showAt = this.#isLive ? 0 : 2;
   #done = 0;
 

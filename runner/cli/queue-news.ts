@@ -1,6 +1,6 @@
 /** For `logs --follow`: says how the jobs that are with a cluster stand, whenever that changes. */
 import { standingsOf } from '../execute/slurm/standing.js';
-import { readSubmission } from '../execute/submission.js';
+import { submissionsAt } from '../execute/submission.js';
 import { describeProgress } from '../report/pace.js';
 import { print } from '../report/text.js';
 
@@ -14,13 +14,10 @@ export class QueueNews {
 
   /** Takes the jobs' names by their folders. Says whether any may still write to its log. */
   async tell(names: ReadonlyMap<string, string>): Promise<boolean> {
-    const submitted = [...names.keys()].flatMap((folder) => {
-      const submission = readSubmission(folder);
-      return submission ? [[folder, submission] as const] : [];
-    });
-    if (submitted.length === 0) return false;
+    const submitted = submissionsAt([...names.keys()]);
+    if (submitted.size === 0) return false;
     if (Date.now() < this.#nextAt) return this.#isAnyLive;
-    const standings = await standingsOf(new Map(submitted));
+    const standings = await standingsOf(submitted);
     this.#nextAt = Date.now() + this.poll * 1000;
     for (const [folder, { words, progress }] of standings) {
       const line = `${names.get(folder)}: ${[words, progress && describeProgress(progress)].filter(Boolean).join(', ')}`;

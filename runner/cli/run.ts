@@ -5,7 +5,7 @@ import type { Project } from '../project.js';
 import { chooseExecutor } from '../read/site.js';
 import { jobJson } from '../report/json.js';
 import { scoreLines } from '../report/scores.js';
-import { print, printJson } from '../report/text.js';
+import { canRedraw, print, printJson } from '../report/text.js';
 import type { Reporter } from '../schedule/events.js';
 import { type RunSummary, runProject } from '../schedule/run.js';
 import { Layout } from '../store/layout.js';
@@ -22,8 +22,7 @@ export interface RunOptions extends ProjectOptions {
 }
 
 async function chooseReporter(): Promise<Reporter> {
-  const isLive = process.stderr.isTTY && process.env.TERM !== 'dumb';
-  return isLive
+  return canRedraw()
     ? new (await import('../report/live.js')).LiveReporter()
     : new (await import('../report/plain.js')).PlainReporter();
 }

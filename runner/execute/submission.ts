@@ -68,7 +68,11 @@ export function pendingSubmission({ layout, results }: Store, key: string): Subm
 
 /** By the job's folder. */
 export function submissionsIn(layout: Layout): Map<string, Submission> {
-  const folders = namesIn(layout.folder('work')).map((name) => `${layout.folder('work')}/${name}`);
+  return submissionsAt(namesIn(layout.folder('work')).map((name) => `${layout.folder('work')}/${name}`));
+}
+
+/** Of those among the jobs' folders that have one. */
+export function submissionsAt(folders: readonly string[]): Map<string, Submission> {
   return new Map(
     folders.flatMap((folder) => {
       const submission = readSubmission(folder);

@@ -1,16 +1,16 @@
 /** A report is made to be sent away, so it holds no secret, and says nothing of where things lie on this machine. */
+
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, relative } from 'node:path';
 import { secretPieces, secretsOf } from '../execute/environment.js';
+import { literally } from '../patterns.js';
 import type { Pipeline } from '../read/model.js';
 import { isWithin } from '../read/work.js';
 
 const ELLIPSIS = '…';
 /** From the root, or climbing out of the project. Not the path in a URL, or one that goes on from a variable. */
 const PATH = /(?<![\p{L}\p{N}_.$})*/…-])(?:file:\/\/|(?:\.\.\/)*\.\.)?((?:\/[^\s/"'`:;,|&<>()[\]{}$]+)+)/gu;
-
-const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** `/^a/d` is a program for sed, not a path. */
 function isPath(path: string): boolean {

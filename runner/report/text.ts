@@ -32,3 +32,8 @@ export function formatNumber(value: number): string {
 export function indented(lines: readonly string[], by = '  '): string[] {
   return lines.map((line) => by + line);
 }
+
+/** Whether progress can be redrawn in place. */
+export function canRedraw(): boolean {
+  return process.stderr.isTTY && process.env.TERM !== 'dumb';
+}

@@ -29,7 +29,7 @@ export function plainName(file: string): string {
   return basename(file, extname(file)).replace(/^\./, '_');
 }
 
-const idOf = ({ stage, variant }: Slot): string => `${stage} ${canonicalJson(variant)}`;
+export const slotId = ({ stage, variant }: Slot): string => `${stage} ${canonicalJson(variant)}`;
 
 export class Ledger {
   /** The pipeline file's path from the artifacts folder, which stays true when a project moves. */
@@ -48,7 +48,7 @@ export class Ledger {
     const sql = 'SELECT stage, json(variant) AS variant, result, attempt, failure FROM latest WHERE pipeline = ?';
     for (const row of database.all<Latest & { variant: string }>(sql, this.#name)) {
       const entry = { ...row, variant: JSON.parse(row.variant) as Variant };
-      this.#entries.set(idOf(entry), entry);
+      this.#entries.set(slotId(entry), entry);
     }
   }
 
@@ -103,7 +103,7 @@ export class Ledger {
   }
 
   get(slot: Slot): Latest | undefined {
-    return this.#entries.get(idOf(slot));
+    return this.#entries.get(slotId(slot));
   }
 
   /** The last result of the same job or, failing that, of the stage's variant that is most like it. */
@@ -138,7 +138,7 @@ export class Ledger {
       attempt,
       failure,
     );
-    this.#entries.set(idOf(entry), entry);
+    this.#entries.set(slotId(entry), entry);
   }
 
   noteResult(slot: Slot, result: Result, withOutputs = true): void {
@@ -158,7 +158,7 @@ export class Ledger {
   forget(slot: Slot): void {
     const sql = 'DELETE FROM latest WHERE pipeline = ? AND stage = ? AND variant = ?';
     this.database.run(sql, this.#name, slot.stage, JSON.stringify(slot.variant));
-    this.#entries.delete(idOf(slot));
+    this.#entries.delete(slotId(slot));
     this.view.remove(slot);
   }
 }

@@ -1,5 +1,7 @@
 /** Two systems' sentences, opened, and the drawing of one pair of them. */
+
 import { markedPair, type Piece } from '../../diff/words.js';
+import { literally } from '../../patterns.js';
 import type { PageSystem } from '../model.js';
 import { unpack, unpackText } from './data.js';
 import { type Child, html } from './dom.js';
@@ -52,7 +54,7 @@ export function pairElement(a: OpenSystem, b: OpenSystem, row: number, metric: s
 /** Marks what was searched for, across the marks of the differences. */
 export function highlight(root: HTMLElement, query: string): void {
   const ranges: Range[] = [];
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'giu');
+  const pattern = new RegExp(literally(query), 'giu');
   for (const element of query === '' ? [] : Array.from(root.querySelectorAll('.text'))) {
     const nodes = Array.from(element.childNodes, (node) => (node.firstChild ?? node) as Text);
     const placeOf = (offset: number): [Text, number] => {
