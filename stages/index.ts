@@ -1,10 +1,13 @@
 /** The registry: the runner's only way into stages/. Nothing that it imports loads a stage's work. */
 import type { StageDefinition } from '../runner/stage.js';
 import { alignStages } from './align/definitions.js';
+import { classifierStages } from './classifier/definitions.js';
 import { corpusStages } from './corpus/definitions.js';
 import { dataStages } from './data/definitions.js';
 import { evalStages } from './eval/definitions.js';
 import { modelStages } from './model/definitions.js';
+import { pretrainedStages } from './pretrained/definitions.js';
+import { reinforceStages } from './reinforce/definitions.js';
 import { selectStages } from './select/definitions.js';
 import { syntheticStages } from './synthetic/definitions.js';
 import { textStages } from './text/definitions.js';
@@ -16,6 +19,9 @@ export const builtInStages: readonly StageDefinition[] = [
   ...alignStages,
   ...dataStages,
   ...modelStages,
+  ...pretrainedStages,
+  ...classifierStages,
+  ...reinforceStages,
   ...evalStages,
   ...selectStages,
 ];

@@ -17,6 +17,8 @@ export const versions = {
   networks: 1,
   training: 1,
   search: 1,
+  classifier: 1,
+  rewards: 1,
 } as const;
 
 /** The `shared` field of a stage that uses the named code. */

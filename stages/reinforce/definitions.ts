@@ -1,0 +1,3 @@
+import type { StageDefinition } from '../../runner/stage.js';
+
+export const reinforceStages: readonly StageDefinition[] = [];
