@@ -14,6 +14,7 @@ import {
   places,
   reshape,
   shapeOf,
+  sigmoid,
   subtract,
   sum,
   where,
@@ -27,6 +28,24 @@ function rowMeans(x: Tensor): Tensor {
 export function softmax(x: Tensor): Tensor {
   const y = record('Softmax', [x]);
   return withGradient(y, [x], (dy) => [() => multiply(subtract(dy, sum(multiply(dy, y), -1)), y)]);
+}
+
+/** x times the normal distribution function of x (Hendrycks and Gimpel, 2016), exactly and not by way of tanh. */
+export function gelu(x: Tensor): Tensor {
+  // In bfloat16, 1 + erf would lose all its digits below x = -3.
+  const wide = cast(x, 'float32');
+  const share = add(multiply(apply('Erf', multiply(wide, Math.SQRT1_2)), 0.5), 0.5);
+  return withGradient(cast(multiply(wide, share), x.dtype), [x], (dy) => [
+    () => {
+      const density = multiply(apply('Exp', multiply(multiply(wide, wide), -0.5)), 1 / Math.sqrt(2 * Math.PI));
+      return multiply(dy, cast(add(multiply(density, wide), share), x.dtype));
+    },
+  ]);
+}
+
+/** x times its sigmoid, also called SiLU. */
+export function swish(x: Tensor): Tensor {
+  return multiply(x, sigmoid(x));
 }
 
 /** x: [n, width]; gain, bias: [width] */

@@ -185,7 +185,7 @@ export function where(a: Tensor, is: 'Equal' | 'Less', b: Tensor | number, dtype
   return cast(record(is, [a, like(a, b)], { T: a.dtype }, 'bool'), dtype);
 }
 
-export function apply(op: 'Sin' | 'Cos' | 'Log' | 'Sqrt' | 'Rsqrt' | 'Reciprocal', x: Tensor): Tensor {
+export function apply(op: 'Sin' | 'Cos' | 'Erf' | 'Exp' | 'Log' | 'Sqrt' | 'Rsqrt' | 'Reciprocal', x: Tensor): Tensor {
   return record(op, [x]);
 }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gradients } from '../../../stages/engine/gradients.js';
 import { assign, constant, input, Variable } from '../../../stages/engine/graph.js';
-import { dropout } from '../../../stages/engine/neural.js';
+import { dropout, gelu, swish } from '../../../stages/engine/neural.js';
 import { add, apply, total } from '../../../stages/engine/ops.js';
 import { Learner, untrained } from '../../../stages/model/learner.js';
 import { initialWeights } from '../../../stages/model/weights.js';
@@ -43,7 +43,24 @@ test('mixed precision follows float32 closely', () => {
   }
 });
 
+/** At -6, -1, 0, 0.5 and 2. The normal distribution function there is 1e-9, 0.158655, 0.5, 0.691462 and 0.977250. */
+const activations = [
+  [gelu, [0, -0.158655, 0, 0.345731, 1.9545], [0, -0.083315, 0.5, 0.867495, 1.085232]],
+  [swish, [-0.014836, -0.268941, 0, 0.31123, 1.761594], [-0.012326, 0.072329, 0.5, 0.739961, 1.090784]],
+];
+
 for (const engine of [native, wasm]) {
+  for (const [activation, values, slopes] of activations) {
+    test(`${engine.name}: ${activation.name} and its gradient have their known values`, () => {
+      const x = input('float32', 1);
+      const y = activation(x);
+      const [slope] = gradients(total(y), [x], constant(1));
+      const found = evaluate(engine, [[x, floats([5], [-6, -1, 0, 0.5, 2])]], { y, slope });
+      assert.ok(greatestGap(found.y.data, values) < 2e-6);
+      assert.ok(greatestGap(found.slope.data, slopes) < 2e-6);
+    });
+  }
+
   test(`${engine.name}: dropout keeps the mean, and depends on its seed alone`, () => {
     const [x, seed] = [input('float32', 2), input('int32', 1)];
     const draw = (...values) => {
