@@ -1,6 +1,6 @@
 /** The layers of Vaswani et al. (2017), "Attention Is All You Need". Activations are [rows, width]. */
 import { constant, type Tensor } from '../engine/graph.js';
-import { layerNorm, softmax } from '../engine/neural.js';
+import { gelu, layerNorm, softmax, swish } from '../engine/neural.js';
 import type { Size } from '../engine/ops.js';
 import {
   add,
@@ -51,17 +51,21 @@ export function normWeights(name: string, width: number): Specs {
   };
 }
 
-export function norm(pass: Pass, name: string, x: Tensor): Tensor {
-  return layerNorm(x, pass.weight(`${name}.weight`), pass.weight(`${name}.bias`), 1e-5);
+export function norm(pass: Pass, name: string, x: Tensor, epsilon = 1e-5): Tensor {
+  return layerNorm(x, pass.weight(`${name}.weight`), pass.weight(`${name}.bias`), epsilon);
 }
 
 export function feedForwardWeights(name: string, width: number, inner: number): Specs {
   return { ...linearWeights(`${name}.in`, width, inner), ...linearWeights(`${name}.out`, inner, width) };
 }
 
+const ACTIVATIONS = { relu, gelu, swish };
+
+export type Activation = keyof typeof ACTIVATIONS;
+
 /** Equation 2. */
-export function feedForward(pass: Pass, name: string, x: Tensor): Tensor {
-  return linear(pass, `${name}.out`, relu(linear(pass, `${name}.in`, x)));
+export function feedForward(pass: Pass, name: string, x: Tensor, activation: Activation = 'relu'): Tensor {
+  return linear(pass, `${name}.out`, ACTIVATIONS[activation](linear(pass, `${name}.in`, x)));
 }
 
 /** Section 3.5, with the sines in the first half and the cosines in the second. [length] -> [length, width] */

@@ -1,7 +1,8 @@
-/** The safetensors format, for float32 tensors: the header's length in 8 bytes, a JSON header, then the data. */
+/** The safetensors format: the header's length in 8 bytes, a JSON header, then the data. */
 import { open, rename, writeFile } from 'node:fs/promises';
 import { InputError } from '../../runner/stage.js';
-import type { Weights } from './weights.js';
+import { FLOAT_BYTES, type FloatType, toFloat32 } from './floats.js';
+import { elementsIn, type Weights } from './weights.js';
 
 interface Entry {
   readonly dtype: string;
@@ -30,6 +31,7 @@ export async function writeSafetensors(path: string, weights: Weights, metadata:
   await rename(`${path}.partial`, path);
 }
 
+/** Gives every weight as float32. Tensors of integers or truth values are no weights, and are left out. */
 export async function readSafetensors(path: string): Promise<{ weights: Weights; metadata: Metadata }> {
   const file = await open(path);
   try {
@@ -51,8 +53,11 @@ export async function readSafetensors(path: string): Promise<{ weights: Weights;
         data_offsets: [start, end],
       },
     ] of Object.entries<Entry>(entries)) {
-      if (dtype !== 'F32') throw new Error(`${name} is ${dtype}, not F32`);
-      weights[name] = { shape, data: new Float32Array(await read(8 + length + start, end - start)) };
+      if (/^([IU]\d+|BOOL)$/.test(dtype)) continue;
+      if (!Object.hasOwn(FLOAT_BYTES, dtype)) throw new Error(`${name} is ${dtype}, not F64, F32, F16 or BF16`);
+      const type = dtype as FloatType;
+      if (end - start !== elementsIn(shape) * FLOAT_BYTES[type]) throw new Error(`${name} does not fill its shape`);
+      weights[name] = { shape, data: toFloat32(await read(8 + length + start, end - start), type) };
     }
     return { weights, metadata };
   } catch (error) {

@@ -14,9 +14,33 @@ export function mapValues<A, B>(record: Readonly<Record<string, A>>, map: (a: A,
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
 }
 
+export function elementsIn(shape: readonly number[]): number {
+  return shape.reduce((a, b) => a * b, 1);
+}
+
+/** In row-major order, the tensor whose neighbours along each axis lie `strides` apart in `from`. */
+export function strided(from: Float32Array, shape: readonly number[], strides: readonly number[]): Weights[string] {
+  const isInOrder = strides.every((stride, axis) => stride === elementsIn(shape.slice(axis + 1)));
+  if (isInOrder) return { shape, data: from.subarray(0, elementsIn(shape)) };
+  const data = new Float32Array(elementsIn(shape));
+  let next = 0;
+  const copy = (axis: number, start: number): void => {
+    const [size, stride] = [shape[axis], strides[axis]];
+    if (axis < shape.length - 1) for (let i = 0; i < size; i++) copy(axis + 1, start + i * stride);
+    else for (let i = 0; i < size; i++) data[next++] = from[start + i * stride];
+  };
+  copy(0, 0);
+  return { shape, data };
+}
+
+/** PyTorch keeps a linear layer's matrix as [to, from], and `linear` takes [from, to]. */
+export function transposed({ shape: [rows, columns], data }: Weights[string]): Weights[string] {
+  return strided(data, [columns, rows], [1, columns]);
+}
+
 export function initialWeights(specs: Readonly<Record<string, WeightSpec>>, seed: number): Weights {
   return mapValues(specs, ({ shape, start }, name) => {
-    const data = new Float32Array(shape.reduce((a, b) => a * b, 1));
+    const data = new Float32Array(elementsIn(shape));
     if ('value' in start) return { shape, data: data.fill(start.value) };
     const random = new Random(seed, 'weights', name);
     for (let i = 0; i < data.length; i++) data[i] = (2 * random.float() - 1) * start.bound;

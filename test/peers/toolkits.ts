@@ -4,7 +4,8 @@ import { peerProgram } from '../compare/peers.js';
 
 const TORCH = 'torch==2.16.0';
 
-export const PYTORCH = [TORCH, 'numpy'];
+/** One environment for all comparisons that need PyTorch, as a copy of it takes gigabytes. */
+export const PYTORCH = [TORCH, 'numpy', 'transformers==5.27.1', 'sentencepiece==0.2.3'];
 /** JoeyNMT imports importlib_metadata without depending on it. */
 export const TOOLKITS = [TORCH, 'joeynmt==2.3.0', 'importlib_metadata', 'ctranslate2==4.9.5', 'safetensors'];
 
