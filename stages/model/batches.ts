@@ -25,24 +25,37 @@ export interface Batch {
 /** Sets `marks[i]` to 1 for each targeted token of a reference. */
 export type Marker = (reference: ArrayLike<number>, marks: Float32Array) => void;
 
-/** Cuts rows, in order of rising length, so that no batch with its padding passes `tokens`, unless one row does. */
-export function cutByTokens(rows: readonly number[], lengthOf: (row: number) => number, tokens: number): number[][] {
+/**
+ * Cuts rows, in order of rising length, so that no batch with its padding passes `tokens`, unless one row does, and
+ * none has more than `most` rows.
+ */
+export function cutByTokens(
+  rows: readonly number[],
+  lengthOf: (row: number) => number,
+  tokens: number,
+  most = Infinity,
+): number[][] {
   const batches: number[][] = [];
   for (const row of rows) {
     const last = batches.at(-1);
-    if (last && (last.length + 1) * lengthOf(row) <= tokens) last.push(row);
+    if (last && last.length < most && (last.length + 1) * lengthOf(row) <= tokens) last.push(row);
     else batches.push([row]);
   }
   return batches;
 }
 
 /** The rows of each batch of one epoch. The number of batches does not depend on `random`. */
-export function planEpoch({ source, target, phases }: Pairs, tokens: number, random: Random): number[][] {
+export function planEpoch(
+  { source, target, phases }: Pairs,
+  tokens: number,
+  random: Random,
+  most?: number,
+): number[][] {
   const longer = (row: number): number => Math.max(source.lengthOf(row), target.lengthOf(row));
   const skew = (row: number): number => source.lengthOf(row) - target.lengthOf(row);
   return phases.flatMap((rows) => {
     const sorted = random.shuffle([...rows]).sort((a, b) => longer(a) - longer(b) || skew(a) - skew(b));
-    return random.shuffle(cutByTokens(sorted, longer, tokens));
+    return random.shuffle(cutByTokens(sorted, longer, tokens, most));
   });
 }
 

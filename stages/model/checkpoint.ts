@@ -6,10 +6,12 @@ import type { Weights } from './weights.js';
 
 const FORMAT = '1';
 
+/** Whole sets of weights by name, such as the present ones and Adam's moments. */
+export type WeightSets = Readonly<Record<string, Weights>>;
+
 export interface Checkpoint<State> {
   readonly state: State;
-  /** Whole sets of weights, such as the present ones and Adam's moments. */
-  readonly sets: Readonly<Record<string, Weights>>;
+  readonly sets: WeightSets;
 }
 
 function pathIn(folder: string): string {

@@ -1,7 +1,7 @@
 /** Adam (Kingma and Ba, 2015) with clipping by the global norm, and the learning rate's schedule. */
 import { constant, type Tensor, type Update, type Values, Variable } from '../engine/graph.js';
 import { add, apply, gather, integer, maximum, multiply, squaredNorm } from '../engine/ops.js';
-import type { Parameters } from './parameters.js';
+import type { Parameters, Weighted } from './parameters.js';
 import { mapValues, Transfer } from './weights.js';
 
 export interface Schedule {
@@ -34,7 +34,7 @@ export class Adam {
   readonly transfers: readonly Transfer[];
 
   constructor(
-    private readonly parameters: Parameters,
+    private readonly parameters: Parameters<Weighted>,
     private readonly settings: OptimizerSettings,
   ) {
     this.#moments = [1, 2].map(() => mapValues(parameters.variables, () => new Variable()));

@@ -5,12 +5,14 @@ import { add, cast, integers } from '../engine/ops.js';
 import type { Network, Pass } from './network.js';
 import { mapValues, Transfer } from './weights.js';
 
-export class Parameters {
+export type Weighted = Pick<Network, 'weights'>;
+
+export class Parameters<Owner extends Weighted = Network> {
   readonly variables: Readonly<Record<string, Variable>>;
   readonly transfer: Transfer;
 
   constructor(
-    readonly network: Network,
+    readonly network: Owner,
     readonly productType: DType,
   ) {
     this.variables = mapValues(network.weights, () => new Variable());

@@ -26,6 +26,7 @@ export function trainingSettings(defaults: ScheduleDefaults) {
       maximum: 1_000_000,
       default: 2000,
     },
+    batch_size: { description: 'The most pairs in a batch. Default: as many as `batch_tokens` allows.', ...count },
     accumulate: {
       description: 'Batches whose gradients make one step: a larger batch in the same memory.',
       ...count,

@@ -6,7 +6,7 @@ import type { Batch } from './batches.js';
 import { computeLoss, type Objective } from './loss.js';
 import { type Network, outputLayer, type Pass } from './network.js';
 import type { Adam } from './optimizer.js';
-import type { Parameters } from './parameters.js';
+import type { Parameters, Weighted } from './parameters.js';
 
 export type ScoringStep = Program<keyof Batch, 'loss' | 'crossEntropy'>;
 
@@ -27,32 +27,35 @@ export function traceLoss(network: Network, pass: Pass, objective: Objective): S
   return { inputs, outputs: computeLoss(predictions, objective) };
 }
 
-/** Takes the gradient on a batch, scaled by the batch's `share` of the step's tokens. */
-type GradientStep = Program<keyof Batch | 'seed' | 'share' | 'pace', string>;
+/** Traces a loss on one batch. It gives the scalar `loss`, and whatever else a step should. */
+export type LossTrace<Input extends string = string> = (pass: Pass) => Program<Input, 'loss'>;
 
 export interface TrainingSteps {
-  /** Gives `loss`. Where nothing follows, it also updates the weights and gives `norm`. */
-  readonly batch: GradientStep;
+  /**
+   * Takes the gradient on a batch, scaled by the batch's `share` of the step. Where nothing follows, it also updates
+   * the weights and gives `norm`.
+   */
+  readonly batch: Program;
   /** For steps of several batches: `before` clears the sum of gradients; `after` updates the weights and gives `norm`. */
   readonly before?: Program<never, never>;
   readonly after?: Program<'pace', string>;
 }
 
 export function traceTraining(
-  parameters: Parameters,
+  parameters: Parameters<Weighted>,
   adam: Adam,
-  objective: Objective,
-  settings: { readonly dropout: number; readonly accumulate: number },
+  trace: LossTrace,
+  { dropout, accumulate = 1 }: { readonly dropout: number; readonly accumulate?: number },
 ): TrainingSteps {
   const [seed, share, pace] = [input('int32', 1), input('float32', 0), input('float32', 1)];
-  const scoring = traceLoss(parameters.network, parameters.trainingPass(settings.dropout, seed), objective);
-  const { loss } = scoring.outputs;
+  const scoring = trace(parameters.trainingPass(dropout, seed));
+  const { outputs } = scoring;
   const inputs = { ...scoring.inputs, seed, share, pace };
   const weights = Object.values(parameters.variables).map(({ value }) => value);
-  const slopes = gradients(loss, weights, share);
-  if (settings.accumulate === 1) {
+  const slopes = gradients(outputs.loss, weights, share);
+  if (accumulate === 1) {
     const { updates, norm } = adam.descend(slopes, pace);
-    return { batch: { inputs, outputs: { loss, norm }, updates } };
+    return { batch: { inputs, outputs: { ...outputs, norm }, updates } };
   }
   const sums = weights.map(() => new Variable());
   const { updates, norm } = adam.descend(
@@ -61,7 +64,7 @@ export function traceTraining(
   );
   return {
     before: { inputs: {}, outputs: {}, updates: sums.map((sum, i) => assign(sum, zerosLike(weights[i]))) },
-    batch: { inputs, outputs: { loss }, updates: sums.map((sum, i) => assign(sum, add(sum.value, slopes[i]))) },
+    batch: { inputs, outputs, updates: sums.map((sum, i) => assign(sum, add(sum.value, slopes[i]))) },
     after: { inputs: { pace }, outputs: { norm }, updates },
   };
 }
