@@ -1,11 +1,12 @@
 /** `graftline accept` */
+
+import { openProjectAround, type ProjectOptions } from '../api/open.js';
 import { nameOf } from '../expand/job.js';
 import { print } from '../report/text.js';
 import { acceptStages } from '../schedule/accept.js';
 import { Surveyor } from '../schedule/survey.js';
 import { Layout } from '../store/layout.js';
 import { withStore } from '../store/store.js';
-import { openProjectAround, type ProjectOptions } from './options.js';
 
 export async function accept(file: string, stages: string[], options: ProjectOptions): Promise<number> {
   const project = await openProjectAround(file, stages, options);

@@ -1,5 +1,6 @@
 /** `graftline archive` */
 import { dirname, posix, resolve } from 'node:path';
+import { openProject, type ProjectOptions } from '../api/open.js';
 import { NAMES } from '../archive/format.js';
 import { type ArchivePlan, type PlanOptions, planArchive } from '../archive/plan.js';
 import { leftOutLines, needLines } from '../archive/wording.js';
@@ -14,7 +15,6 @@ import { Layout } from '../store/layout.js';
 import { withStore } from '../store/store.js';
 import { formatSize } from '../units.js';
 import { counted } from '../words.js';
-import { openProject, type ProjectOptions } from './options.js';
 
 interface Options extends ProjectOptions, Omit<PlanOptions, 'selection'> {
   readonly output?: string;

@@ -1,11 +1,12 @@
 /** `graftline diff` */
+
+import type { ProjectOptions } from '../api/open.js';
+import { withStudy } from '../api/study.js';
 import { type Diff, type DiffOptions, diffVariants } from '../diff/compare.js';
 import { diffLines } from '../diff/text.js';
 import { printJson } from '../report/text.js';
 import { recordOf, TABLE_FORMAT } from '../table/formats/json.js';
 import { columnName } from '../table/model.js';
-import type { ProjectOptions } from './options.js';
-import { withStudy } from './study.js';
 
 interface Options extends ProjectOptions, DiffOptions {
   readonly digits?: number;

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { describeEngine } from '../../stages/index.js';
+import type { StoreOptions } from '../api/open.js';
 import { Mistakes, messageOf, shownPath } from '../errors.js';
 import { BASH, startingEnvironment } from '../execute/environment.js';
 import { checkSlurm } from '../execute/slurm/check.js';
@@ -17,7 +18,6 @@ import { Layout, remove } from '../store/layout.js';
 import { formatSize } from '../units.js';
 import { VERSION } from '../version.js';
 import { counted, listed } from '../words.js';
-import type { StoreOptions } from './options.js';
 
 /** Gives nothing where it does not apply. */
 type Check = () => string | undefined | Promise<string | undefined>;

@@ -1,6 +1,7 @@
 /** `graftline gc` */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { StoreOptions } from '../api/open.js';
 import { Mistakes, optionPlace } from '../errors.js';
 import { submissionsIn } from '../execute/submission.js';
 import { QUANTITIES } from '../read/quantities.js';
@@ -10,7 +11,6 @@ import { Layout } from '../store/layout.js';
 import { type Store, withStore } from '../store/store.js';
 import { formatSize } from '../units.js';
 import { counted, suggestion } from '../words.js';
-import type { StoreOptions } from './options.js';
 
 interface Options extends StoreOptions {
   readonly yes?: boolean;

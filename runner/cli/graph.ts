@@ -1,8 +1,9 @@
 /** `graftline graph` */
+
+import type { ProjectOptions } from '../api/open.js';
 import { loadProject } from '../project.js';
 import { GRAPH_FORMATS, graphOf } from '../report/graph.js';
 import { print } from '../report/text.js';
-import type { ProjectOptions } from './options.js';
 
 interface Options extends ProjectOptions {
   readonly format: keyof typeof GRAPH_FORMATS;

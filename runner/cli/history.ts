@@ -1,5 +1,6 @@
 /** `graftline history` */
 import { resolve } from 'node:path';
+import type { StoreOptions } from '../api/open.js';
 import { UsageError } from '../errors.js';
 import { quote } from '../execute/wrapper.js';
 import { jobName } from '../expand/job.js';
@@ -8,7 +9,6 @@ import { pastRuns, type RunRecord } from '../store/history.js';
 import { Layout } from '../store/layout.js';
 import { withStore } from '../store/store.js';
 import { formatDuration } from '../units.js';
-import type { StoreOptions } from './options.js';
 
 const timeOf = (seconds: number | undefined): string => (seconds === undefined ? '' : formatDuration(seconds));
 

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { openProjectAround, type ProjectOptions } from '../api/open.js';
 import { Mistakes, UsageError } from '../errors.js';
 import { isSubmitted } from '../execute/submission.js';
 import { readFrom } from '../execute/tail.js';
@@ -16,7 +17,6 @@ import { Layout, shortKey } from '../store/layout.js';
 import { slotOf } from '../store/ledger.js';
 import { type Store, withStore } from '../store/store.js';
 import type { Slot } from '../store/view.js';
-import { openProjectAround, type ProjectOptions } from './options.js';
 import type { QueueNews } from './queue-news.js';
 
 interface Log {

@@ -1,13 +1,13 @@
 /** `graftline report` */
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { ProjectOptions } from '../api/open.js';
+import { withStudy } from '../api/study.js';
 import { shownPath, UsageError } from '../errors.js';
 import type { ReportOptions } from '../page/data.js';
 import { studyHtml } from '../page/html.js';
 import { print } from '../report/text.js';
 import { formatSize } from '../units.js';
-import type { ProjectOptions } from './options.js';
-import { withStudy } from './study.js';
 
 interface Options extends ProjectOptions, ReportOptions {
   readonly output?: string;

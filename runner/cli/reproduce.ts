@@ -2,6 +2,7 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { RunOptions } from '../api/run.js';
 import type { FileChange, MetricChange, Tolerance } from '../archive/compare.js';
 import { ARTIFACTS, NAMES } from '../archive/format.js';
 import { type Archive, readArchive } from '../archive/read.js';
@@ -18,7 +19,7 @@ import type { Json } from '../stage.js';
 import { remove } from '../store/layout.js';
 import { counted, listed } from '../words.js';
 import type { UnpackOptions } from './restore.js';
-import { type RunOptions, runOpened } from './run.js';
+import { runOpened } from './run.js';
 
 interface Options extends UnpackOptions, Pick<RunOptions, 'jobs' | 'executor'> {
   readonly tolerance: Tolerance;

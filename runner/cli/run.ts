@@ -1,25 +1,14 @@
 /** `graftline run` */
 import { constants } from 'node:os';
-import { shownPath, UsageError } from '../errors.js';
+import { openProject } from '../api/open.js';
+import { type Ran, type RunOptions, runRecord, runWatched } from '../api/run.js';
+import { shownPath } from '../errors.js';
 import type { Project } from '../project.js';
-import { chooseExecutor } from '../read/site.js';
-import { jobJson } from '../report/json.js';
 import { scoreLines } from '../report/scores.js';
 import { canRedraw, print, printJson } from '../report/text.js';
 import type { Reporter } from '../schedule/events.js';
-import { type RunSummary, runProject } from '../schedule/run.js';
-import { Layout } from '../store/layout.js';
-import type { Objects } from '../store/objects.js';
-import { withStore } from '../store/store.js';
+import type { RunSummary } from '../schedule/run.js';
 import { formatDuration } from '../units.js';
-import { forcedStages, openProject, type ProjectOptions } from './options.js';
-
-export interface RunOptions extends ProjectOptions {
-  readonly jobs?: number;
-  readonly keepGoing?: boolean;
-  readonly executor?: string;
-  readonly detach?: boolean;
-}
 
 async function chooseReporter(): Promise<Reporter> {
   return canRedraw()
@@ -70,38 +59,23 @@ function closingLine({ outcomes, folder, end }: RunSummary): string {
 }
 
 /** Runs the jobs with their progress shown, and hears Ctrl-C. It prints no results. */
-export async function runOpened(
-  project: Project,
-  options: RunOptions,
-): Promise<{ summary: RunSummary; objects: Objects; exitCode: number }> {
-  const executor = chooseExecutor(project.site, options.executor);
-  if (options.detach && executor === 'local') throw new UsageError('--detach needs --executor slurm');
-  const forced = forcedStages(project, options);
+export async function runOpened(project: Project, options: RunOptions): Promise<Ran & { exitCode: number }> {
   const reporter = await chooseReporter();
   const interruption = new Interruption(reporter);
-  const { summary, objects } = await withStore(new Layout(options.artifacts), 'write', async (store) => ({
-    objects: store.objects,
-    summary: await runProject(project, store, {
-      forced,
-      jobs: options.jobs,
-      keepGoing: options.keepGoing ?? false,
-      executor,
-      detach: options.detach,
-      arguments: process.argv.slice(2),
-      interruption: interruption.listen,
-      emit: (event) => reporter.report(event),
-    }),
-  })).finally(() => reporter.close());
-  const exitCode = { succeeded: 0, detached: 0, failed: 1, interrupted: interruption.exitCode }[summary.end];
-  return { summary, objects, exitCode };
+  const ran = await runWatched(project, options, {
+    arguments: process.argv.slice(2),
+    interruption: interruption.listen,
+    emit: (event) => reporter.report(event),
+  }).finally(() => reporter.close());
+  const exitCode = { succeeded: 0, detached: 0, failed: 1, interrupted: interruption.exitCode }[ran.summary.end];
+  return { ...ran, exitCode };
 }
 
 export async function run(file: string, stages: string[], options: RunOptions): Promise<number> {
   const project = await openProject(file, stages, options);
-  const { summary, objects, exitCode } = await runOpened(project, options);
-  const outcomes = [...summary.outcomes];
-  if (options.json) printJson({ jobs: outcomes.map(([job, outcome]) => jobJson(job, outcome, objects)) });
-  else print(scoreLines(project.pipeline, summary.outcomes));
-  print([closingLine(summary)], process.stderr);
-  return exitCode;
+  const ran = await runOpened(project, options);
+  if (options.json) printJson(runRecord(ran));
+  else print(scoreLines(project.pipeline, ran.summary.outcomes));
+  print([closingLine(ran.summary)], process.stderr);
+  return ran.exitCode;
 }

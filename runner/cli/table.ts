@@ -1,9 +1,10 @@
 /** `graftline table` */
+
+import type { ProjectOptions } from '../api/open.js';
+import { withStudy } from '../api/study.js';
 import { print } from '../report/text.js';
 import type { Look, Table } from '../table/model.js';
 import { studyTables, type TableOptions } from '../table/tables.js';
-import type { ProjectOptions } from './options.js';
-import { withStudy } from './study.js';
 
 type Format = (tables: readonly Table[], look: Look) => string;
 

@@ -1,4 +1,6 @@
 /** `graftline verify ARCHIVE` */
+
+import type { StoreOptions } from '../api/open.js';
 import { BadArchive } from '../archive/format.js';
 import { type Archive, readArchive } from '../archive/read.js';
 import { leftOutLines } from '../archive/wording.js';
@@ -8,7 +10,6 @@ import { print, printJson } from '../report/text.js';
 import { sizeOf } from '../store/content.js';
 import { formatSize } from '../units.js';
 import { counted } from '../words.js';
-import type { StoreOptions } from './options.js';
 
 export async function verifyArchive(file: string, { json }: StoreOptions): Promise<number> {
   let archive: Archive;

@@ -1,12 +1,12 @@
 /** `graftline verify` */
 import { existsSync } from 'node:fs';
+import type { StoreOptions } from '../api/open.js';
 import { shownPath, UsageError } from '../errors.js';
 import { print, printJson } from '../report/text.js';
 import { Layout } from '../store/layout.js';
 import { withStore } from '../store/store.js';
 import { verifyStore } from '../store/verify.js';
 import { counted } from '../words.js';
-import type { StoreOptions } from './options.js';
 
 export async function verify(archive: string | undefined, options: StoreOptions): Promise<number> {
   if (archive !== undefined) return (await import('./verify-archive.js')).verifyArchive(archive, options);

@@ -1,11 +1,11 @@
 /** A job as `--json` prints it. */
+import type { JobRecord } from '../api/records.js';
 import type { Job } from '../expand/job.js';
-import type { Json } from '../stage.js';
 import type { Objects } from '../store/objects.js';
 import type { Result } from '../store/results.js';
 
-interface Described {
-  readonly status: string;
+interface Described<Status> {
+  readonly status: Status;
   readonly reason: string;
   readonly result?: Result;
   readonly isEvicted?: boolean;
@@ -14,11 +14,11 @@ interface Described {
 }
 
 /** The paths lead to the result itself, which never changes, and not to the links that a later run moves. */
-export function jobJson(
+export function jobJson<Status>(
   job: Job,
-  { status, reason, result, isEvicted, seconds }: Described,
+  { status, reason, result, isEvicted, seconds }: Described<Status>,
   objects: Objects,
-): Record<string, Json | undefined> {
+): JobRecord<Status> {
   const outputs =
     result && !isEvicted ? Object.keys(result.outputs).map((name) => [name, objects.outputPath(result, name)]) : [];
   return {

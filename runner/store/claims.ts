@@ -19,10 +19,12 @@ function machineId(): string {
   return sha256(`${hostname()} ${boot} ${linkTarget('/proc/self/ns/pid')}`).slice(0, 10);
 }
 
+let runs = 0;
+
 export class Claims {
   readonly #machine = machineId();
-  /** Machine, process id, the process's start (ids are reused) and the time. */
-  readonly me = [this.#machine, process.pid, processInfo(process.pid)?.start, Date.now()].join('-');
+  /** Machine, process id, the process's start (ids are reused), the time, and which of the process's runs it is. */
+  readonly me = [this.#machine, process.pid, processInfo(process.pid)?.start, Date.now(), runs++].join('-');
   #heartbeat: NodeJS.Timeout | undefined;
 
   constructor(readonly layout: Layout) {}

@@ -18,22 +18,30 @@ export interface ProjectOptions extends StoreOptions {
   readonly only?: readonly string[];
   readonly set?: readonly string[];
   readonly force?: readonly string[];
+  /** Default: they go to standard error. */
+  readonly warn?: (message: string) => void;
 }
 
-export async function openProject(
-  file: string,
-  stages: readonly string[],
-  { plan, only, set, artifacts }: ProjectOptions,
-): Promise<Project> {
+export function giveWarnings(warnings: Iterable<string>, { warn }: ProjectOptions): void {
+  for (const warning of warnings) {
+    if (warn) warn(warning);
+    else print([`warning: ${warning}`], process.stderr);
+  }
+}
+
+/** By store. They are saved last, when the command has made the store, if it is one that does. */
+const unsaved = new Map<string, ParseCache>();
+process.once('exit', () => {
+  for (const [store, cache] of unsaved) if (existsSync(store)) cache.save();
+});
+
+export async function openProject(file: string, stages: readonly string[], options: ProjectOptions): Promise<Project> {
+  const { plan, only, set, artifacts } = options;
   const layout = new Layout(artifacts);
   const cache = new ParseCache(layout.folder('parsed'));
   const project = await loadProject({ file, stages, plans: plan, only, set, cache });
-  // By then the command has made the store, if it is one that does.
-  process.once('exit', () => existsSync(layout.store) && cache.save());
-  print(
-    project.warnings.map((warning) => `warning: ${warning}`),
-    process.stderr,
-  );
+  unsaved.set(layout.store, cache);
+  giveWarnings(project.warnings, options);
   return project;
 }
 

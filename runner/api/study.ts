@@ -1,9 +1,8 @@
 /** What `table`, `diff` and `report` begin and end with. */
-import { print } from '../report/text.js';
 import { Layout } from '../store/layout.js';
 import { withStore } from '../store/store.js';
 import { Study } from '../table/study.js';
-import { openProjectAround, type ProjectOptions } from './options.js';
+import { giveWarnings, openProjectAround, type ProjectOptions } from './open.js';
 
 export async function withStudy<T>(
   file: string,
@@ -15,10 +14,7 @@ export async function withStudy<T>(
   return withStore(new Layout(options.artifacts), 'read', async (store) => {
     const study = await Study.open(project, store);
     const outcome = await work(study);
-    print(
-      [...study.warnings].map((warning) => `warning: ${warning}`),
-      process.stderr,
-    );
+    giveWarnings(study.warnings, options);
     return outcome;
   });
 }
