@@ -2,6 +2,7 @@
 import type { Tensor } from '../engine/graph.js';
 import { add, cast, concat, gather, multiply, range, reshape, sizeOf, where } from '../engine/ops.js';
 import {
+  type Activation,
   Attention,
   attentionWeights,
   feedForward,
@@ -17,22 +18,38 @@ import type { WeightSpec } from './weights.js';
 
 export interface TransformerShape {
   readonly vocabulary: number;
-  /** In the encoder, and as many in the decoder. */
+  /** In the encoder, and as many in the decoder unless `decoder_layers` is given. */
   readonly layers: number;
   readonly width: number;
   readonly heads: number;
   readonly feed_forward: number;
   /** Whether a block normalizes its input, or its sum with the residual as in the original paper. */
   readonly norm: 'pre' | 'post';
+
+  // Only imported models have the rest.
+  readonly decoder_layers?: number;
+  /** Default: ReLU. */
+  readonly activation?: Activation;
+  /** Whether each token's logit has a bias. */
+  readonly output_bias?: boolean;
+  /** Tokens whose embedding and bias are never trained. */
+  readonly fixed_ids?: readonly number[];
 }
 
 type Side = 'encoder' | 'decoder';
 
+function depthOf(shape: TransformerShape, side: Side): number {
+  return side === 'decoder' ? (shape.decoder_layers ?? shape.layers) : shape.layers;
+}
+
 function weightsOf(shape: TransformerShape): Record<string, WeightSpec> {
-  const { vocabulary, width } = shape;
-  const specs = { embedding: { shape: [vocabulary, width], start: { bound: Math.sqrt(3 / width) } } };
-  for (const side of ['encoder', 'decoder']) {
-    for (let layer = 0; layer < shape.layers; layer++) {
+  const { vocabulary, width, fixed_ids: fixed } = shape;
+  const specs: Record<string, WeightSpec> = {
+    embedding: { shape: [vocabulary, width], start: { bound: Math.sqrt(3 / width) }, fixed },
+  };
+  if (shape.output_bias) specs['output.bias'] = { shape: [vocabulary], start: { value: 0 }, fixed };
+  for (const side of ['encoder', 'decoder'] as const) {
+    for (let layer = 0; layer < depthOf(shape, side); layer++) {
       for (const block of side === 'encoder' ? ['self', 'feed'] : ['self', 'cross', 'feed']) {
         const name = `${side}.${layer}.${block}`;
         const own =
@@ -47,10 +64,11 @@ function weightsOf(shape: TransformerShape): Record<string, WeightSpec> {
 
 export class Transformer implements Network {
   readonly weights: Readonly<Record<string, WeightSpec>>;
-  readonly output = { embeddings: 'embedding' };
+  readonly output: Network['output'];
 
   constructor(private readonly shape: TransformerShape) {
     this.weights = weightsOf(shape);
+    this.output = { embeddings: 'embedding', bias: shape.output_bias ? 'output.bias' : undefined };
   }
 
   /** The memory is the source's mask, then each decoder layer's keys and values. */
@@ -64,7 +82,7 @@ export class Transformer implements Network {
       ),
     );
     const shared = cast(states, pass.productType);
-    const perLayer = Array.from({ length: this.shape.layers }, (_, layer) =>
+    const perLayer = Array.from({ length: depthOf(this.shape, 'decoder') }, (_, layer) =>
       new Attention(pass, `decoder.${layer}.cross`, this.shape).keysAndValues(shared, sentences),
     );
     return [mask, ...perLayer.flat()];
@@ -120,9 +138,9 @@ export class Transformer implements Network {
   /** Each layer is its attention blocks, then a feed-forward block. */
   #stack(pass: Pass, side: Side, embedded: Tensor, attend: (x: Tensor, layer: number) => Tensor): Tensor {
     let x = embedded;
-    for (let layer = 0; layer < this.shape.layers; layer++) {
+    for (let layer = 0; layer < depthOf(this.shape, side); layer++) {
       const name = `${side}.${layer}.feed`;
-      x = this.#block(pass, name, attend(x, layer), (h) => feedForward(pass, name, h));
+      x = this.#block(pass, name, attend(x, layer), (h) => feedForward(pass, name, h, this.shape.activation));
     }
     return this.shape.norm === 'pre' ? norm(pass, `${side}.norm`, x) : x;
   }

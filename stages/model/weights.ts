@@ -1,5 +1,6 @@
 /** A model's weights: what they are, how they start, and how they move to and from the engine. */
-import { assign, input, type Program, type Session, type Values, type Variable } from '../engine/graph.js';
+import { assign, input, type Program, type Session, type Tensor, type Values, type Variable } from '../engine/graph.js';
+import { add, multiply, range, reshape, where } from '../engine/ops.js';
 import { Random } from '../random.js';
 
 export type Weights = Record<string, Values<Float32Array>>;
@@ -8,6 +9,15 @@ export interface WeightSpec {
   readonly shape: readonly number[];
   /** Every element starts at this value, or is drawn evenly from minus to plus this bound. */
   readonly start: { readonly value: number } | { readonly bound: number };
+  /** Places along the first axis that training leaves as they are. */
+  readonly fixed?: readonly number[];
+}
+
+/** A weight's gradient, with zeros where the weight is fixed. */
+export function learnable(gradient: Tensor, { shape: [rows, ...others], fixed }: WeightSpec): Tensor {
+  if (!fixed?.length) return gradient;
+  const isFixed = fixed.map((row) => where(range(rows), 'Equal', row)).reduce((a, b) => add(a, b));
+  return multiply(gradient, reshape(where(isFixed, 'Equal', 0), [rows, ...others.map(() => 1)]));
 }
 
 export function mapValues<A, B>(record: Readonly<Record<string, A>>, map: (a: A, key: string) => B): Record<string, B> {
