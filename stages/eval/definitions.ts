@@ -2,7 +2,9 @@ import { defineStage, type Evidence, type Metrics, type Sentences, type StageDef
 import { encodingSetting } from '../io/settings.js';
 import { sharing } from '../versions.js';
 import type { Evaluated } from './inspect.js';
+import { labelChangesStage, labelsStage } from './label-definitions.js';
 import { wordListInput, wordsSetting } from './pronoun-words.js';
+import { statisticsOutput } from './settings.js';
 
 const TRANSLATION_METRICS = ['bleu', 'chrf', 'chrf++', 'ter'] as const;
 
@@ -11,11 +13,6 @@ const references = {
   description: 'The reference translations, as plain text. Give a list of files for several references.',
   kind: 'file',
   list: true,
-} as const;
-const statistics = {
-  description: 'What was counted in each sentence, and the signatures: all that a significance test needs.',
-  kind: 'file',
-  fileName: 'statistics.jsonl',
 } as const;
 
 const inspect = {
@@ -66,7 +63,7 @@ export const translationStage = defineStage({
   inputs: { hypothesis, reference: references },
   settings: translationSettings,
   outputs: {
-    statistics,
+    statistics: statisticsOutput,
     sentences: { description: 'The scores of each line on its own.', kind: 'file', fileName: 'sentences.csv' },
   },
   metrics: {
@@ -106,7 +103,7 @@ export const pronounsStage = defineStage({
     encoding: encodingSetting,
   },
   outputs: {
-    statistics,
+    statistics: statisticsOutput,
     by_word: { description: 'The counts and scores of each word that occurs.', kind: 'file', fileName: 'words.csv' },
   },
   metrics: {
@@ -190,7 +187,10 @@ export const significanceStage = defineStage({
   shared: sharing('lines', 'metrics', 'random'),
   description: 'Tests whether two evaluations of the same test set differ by more than chance, in each shared metric.',
   inputs: {
-    baseline: { description: 'The `statistics` of eval/translation or eval/pronouns for the baseline.', kind: 'file' },
+    baseline: {
+      description: 'The `statistics` of eval/translation, eval/pronouns or eval/labels for the baseline.',
+      kind: 'file',
+    },
     system: { description: 'The same for the system under test.', kind: 'file' },
   },
   settings: testSettings,
@@ -225,6 +225,8 @@ export const compareStage = defineStage({
 export const evalStages: readonly StageDefinition[] = [
   translationStage,
   pronounsStage,
+  labelsStage,
+  labelChangesStage,
   alignmentStage,
   significanceStage,
   compareStage,

@@ -3,8 +3,8 @@ import { hash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import type { Evidence, Finished, Sentences, SentenceValues } from '../../runner/stage.js';
 import { isBlank, type ReadOptions, readLines } from '../io/lines.js';
-import { addCounts, type Counts, forEachCount } from './counts.js';
-import { corpusScore, type Metric, sentenceScore, totalsOf } from './metric.js';
+import type { Counts } from './counts.js';
+import { type Metric, pseudoValues, sentenceScore } from './metric.js';
 import { readStatistics, type Statistics } from './statistics.js';
 
 /** A finished job of eval/translation or eval/pronouns. */
@@ -12,22 +12,6 @@ export interface Evaluated extends Pick<Finished, 'makerOf'> {
   readonly inputs: { readonly hypothesis: string; readonly reference: string | readonly string[] };
   readonly settings: ReadOptions;
   readonly outputs: { readonly statistics: string };
-}
-
-/** The jackknife's: their spread gives the sampling error of a corpus score, though that is no mean of sentences. */
-export function pseudoValues(metric: Metric, sentences: readonly Counts[]): Float64Array {
-  const totals = totalsOf(metric, sentences);
-  const whole = corpusScore(metric, totals);
-  return Float64Array.from(sentences, (counts) => {
-    let isEmpty = true;
-    forEachCount(counts, (count, position) => {
-      totals[position] -= count;
-      isEmpty = false;
-    });
-    const without = isEmpty ? whole : corpusScore(metric, totals);
-    addCounts(totals, counts);
-    return whole + (sentences.length - 1) * (whole - without);
-  });
 }
 
 function byMetric(
@@ -40,7 +24,7 @@ function byMetric(
   );
 }
 
-export async function evidenceOf({ outputs }: Evaluated): Promise<Evidence> {
+export async function evidenceOf({ outputs }: Pick<Evaluated, 'outputs'>): Promise<Evidence> {
   const statistics = await readStatistics(outputs.statistics);
   const testSet = hash('sha256', statistics.sentences.map(({ reference }) => reference).join());
   return { testSet, values: byMetric(statistics, pseudoValues) };
@@ -61,13 +45,13 @@ const recent = new Map<string, Promise<string[]>>();
 const MOST_RECENT = 8;
 
 /** Blank lines at the end are added or dropped, so that it has `count` lines if its text allows. */
-async function readText(path: string, options: ReadOptions, count: number): Promise<string[]> {
+export async function readText(path: string, options: ReadOptions, count: number): Promise<string[]> {
   const lines = await readLines(path, options);
   const length = Math.max(count, lines.findLastIndex((line) => !isBlank(line)) + 1);
   return Array.from({ length }, (_, row) => lines[row] ?? '');
 }
 
-function readShared(path: string, options: ReadOptions, count: number): Promise<string[]> {
+export function readShared(path: string, options: ReadOptions, count: number): Promise<string[]> {
   const key = `${count} ${options.encoding} ${path}`;
   const lines = recent.get(key) ?? readText(path, options, count);
   if (recent.size === MOST_RECENT) recent.clear();

@@ -2,7 +2,7 @@
 import { versions } from '../versions.js';
 import { type BleuSmoothing, bleuScore } from './bleu.js';
 import { chrfScore } from './chrf.js';
-import { addCounts, type Counts, type Totals } from './counts.js';
+import { addCounts, type Counts, forEachCount, type Totals } from './counts.js';
 import { terScore } from './ter.js';
 import { type Average, type WordScores, wordScores } from './word-scores.js';
 
@@ -42,6 +42,22 @@ export function sentenceScore(metric: Metric, counts: Counts): number {
 
 export function totalsOf(metric: Metric, sentences: readonly Counts[]): Float64Array {
   return sentences.reduce(addCounts, new Float64Array(metric.width));
+}
+
+/** The jackknife's: their spread gives the sampling error of a corpus score, though that is no mean of sentences. */
+export function pseudoValues(metric: Metric, sentences: readonly Counts[]): Float64Array {
+  const totals = totalsOf(metric, sentences);
+  const whole = corpusScore(metric, totals);
+  return Float64Array.from(sentences, (counts) => {
+    let isEmpty = true;
+    forEachCount(counts, (count, position) => {
+      totals[position] -= count;
+      isEmpty = false;
+    });
+    const without = isEmpty ? whole : corpusScore(metric, totals);
+    addCounts(totals, counts);
+    return whole + (sentences.length - 1) * (whole - without);
+  });
 }
 
 /** In sacreBLEU's style, but with our own version: the numbers are equal, yet sacreBLEU did not compute them. */

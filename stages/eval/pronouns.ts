@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
 import { alignedBatches, LineWriter, writeLines } from '../io/lines.js';
-import { addCounts, type Totals } from './counts.js';
-import { csvHeader, csvLine } from './csv.js';
+import { addCounts } from './counts.js';
 import type { pronounsStage } from './definitions.js';
 import { type Metric, signatureOf } from './metric.js';
 import {
@@ -12,12 +11,12 @@ import {
   signaturesOf,
   statisticsHeader,
 } from './statistics.js';
+import { tallyTable } from './tally-table.js';
 import { loadWordList, type WordList } from './word-list.js';
 import {
   type Average,
   COUNTS_PER_WORD,
   isSeen,
-  tallyScores,
   type WordScores,
   wordCounts,
   wordScores,
@@ -50,7 +49,7 @@ export async function scorePronouns(job: JobOf<typeof pronounsStage>): Promise<M
 
   if (lines === 0) throw new InputError(`${inputs.hypothesis} and its references have no text to score.`);
   if (!wordTallies(totals).some(isSeen)) job.warn('None of the listed words occurs in the text, so every score is 0.');
-  await writeLines(outputs.by_word, tableByWord(list, totals));
+  await writeLines(outputs.by_word, tallyTable('word', list.words, totals));
   const averages = { macro: wordScores(totals, 'macro'), micro: wordScores(totals, 'micro') };
   return { ...averages[settings.average], averages, signatures: signaturesOf(metrics) };
 }
@@ -65,14 +64,4 @@ function wordMetrics({ words }: WordList, average: Average): MetricsByName {
     signature,
   });
   return { precision: metric('precision'), recall: metric('recall'), f1: metric('f1') };
-}
-
-function* tableByWord({ words }: WordList, totals: Totals): Generator<string> {
-  yield csvHeader(['word', 'in_hypothesis', 'in_reference', 'matches', 'precision', 'recall', 'f1']);
-  for (const [position, tally] of wordTallies(totals).entries()) {
-    if (!isSeen(tally)) continue;
-    const { precision, recall, f1 } = tallyScores(tally);
-    const scores = [precision, recall, f1].map((score) => Number(score.toFixed(4)));
-    yield csvLine([words[position], tally.hypothesis, tally.reference, tally.matches, ...scores]);
-  }
 }

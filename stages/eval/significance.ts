@@ -1,7 +1,7 @@
 /** Compares two evaluations by their stored statistics. */
 import { InputError, type JobOf, type Metrics, type SettingValues } from '../../runner/stage.js';
 import type { significanceStage, testSettings } from './definitions.js';
-import { corpusScore, sentenceScore, totalsOf } from './metric.js';
+import { corpusScore, pseudoValues, sentenceScore, totalsOf } from './metric.js';
 import { approximateRandomization, type Pairing, pairedBootstrap, type Verdict } from './paired-tests.js';
 import { readStatistics, type Statistics } from './statistics.js';
 
@@ -44,10 +44,13 @@ export async function compareEvaluations(
 async function runTest(pairing: Pairing, { test, samples, seed }: TestSettings): Promise<[Verdict, string]> {
   if (test === 't-test') {
     const { pairedTTest } = await import('./t-test.js');
+    const { metric } = pairing;
+    // One label is only right or wrong, and the mean of that is accuracy, whichever F1 was asked for.
+    const jackknife = metric.counts === 'labels';
     const [baseline, system] = [pairing.baseline, pairing.system].map((sentences) =>
-      sentences.map((counts) => sentenceScore(pairing.metric, counts)),
+      jackknife ? [...pseudoValues(metric, sentences)] : sentences.map((counts) => sentenceScore(metric, counts)),
     );
-    return [{ p: pairedTTest(baseline, system) }, 't:sentences'];
+    return [{ p: pairedTTest(baseline, system) }, jackknife ? 't:jackknife' : 't:sentences'];
   }
   const sampling = { samples: samples ?? (test === 'bootstrap' ? 1000 : 10_000), seed };
   return test === 'bootstrap'

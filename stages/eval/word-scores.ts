@@ -5,7 +5,7 @@
 import type { Counts, Totals } from './counts.js';
 import type { WordList } from './word-list.js';
 
-export type Average = 'macro' | 'micro';
+export type Average = 'macro' | 'weighted' | 'micro';
 
 export interface WordTally {
   readonly hypothesis: number;
@@ -54,7 +54,10 @@ export function tallyScores({ hypothesis, reference, matches }: WordTally): Word
   };
 }
 
-/** Macro gives every word the same weight, and its F1 is the mean of their F1s. Micro pools all occurrences. */
+/**
+ * Macro gives every word the same weight, and its F1 is the mean of their F1s. Weighted gives each the weight of its
+ * occurrences in the references. Micro pools all occurrences.
+ */
 export function wordScores(totals: Totals, average: Average): WordScores {
   const tallies = wordTallies(totals).filter(isSeen);
   if (average === 'micro') {
@@ -66,10 +69,11 @@ export function wordScores(totals: Totals, average: Average): WordScores {
     });
   }
   const scores = tallies.map(tallyScores);
+  const weights = tallies.map(({ reference }) => (average === 'weighted' ? reference : 1));
   const mean = (key: keyof WordScores): number =>
     ratio(
-      scores.reduce((sum, own) => sum + own[key], 0),
-      scores.length,
+      scores.reduce((sum, own, i) => sum + weights[i] * own[key], 0),
+      weights.reduce((sum, weight) => sum + weight, 0),
     );
   return { precision: mean('precision'), recall: mean('recall'), f1: mean('f1') };
 }
