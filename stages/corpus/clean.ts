@@ -40,7 +40,7 @@ export async function clean(job: JobOf<typeof cleanStage>): Promise<Metrics> {
 }
 
 /** Every sentence of the given corpora, on either side, and of the given text files. */
-async function indexSentences(paths: readonly string[]): Promise<TextIndex> {
+export async function indexSentences(paths: readonly string[]): Promise<TextIndex> {
   const index = new TextIndex();
   const add = (lines: readonly string[]): void => {
     for (const key of lines.map(sentenceKey)) if (key !== '') index.add(key);
