@@ -12,7 +12,7 @@ type Entity = { readonly '@id': string } & Readonly<Record<string, unknown>>;
 
 export interface About {
   readonly name: string;
-  readonly description?: string;
+  readonly description: string;
   /** An SPDX identifier or a URL. */
   readonly license?: string;
 }
@@ -115,7 +115,7 @@ export function crateText(index: Index, results: readonly PackedResult[], places
       '@id': './',
       '@type': 'Dataset',
       name: about.name,
-      description: about.description ?? `The results of ${summary}`,
+      description: about.description || `The results of ${summary}`,
       // The clock would give other bytes each time.
       datePublished: results
         .map(({ manifest }) => manifest)

@@ -60,7 +60,7 @@ export class Places {
     const taken = new Set([basename(RESTORED_FILE), ...earlier].map((path) => path.split('/')[0].toLowerCase()));
     const names = new Map<string, string>();
     const nameOf = (folder: string): string => {
-      const plain = this.privacy.homes.includes(folder) ? 'files' : basename(folder) || 'files';
+      const plain = this.privacy.redactor.homes.includes(folder) ? 'files' : basename(folder) || 'files';
       let name = plain;
       for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${plain}-${count}`;
       taken.add(name.toLowerCase());
@@ -103,7 +103,7 @@ export class Places {
   /** Whether the folders that are packed around the path take in a home folder, and so its name. */
   namesHome(path: string): boolean {
     const tree = this.#treeOf(path) ?? this.root;
-    return this.privacy.homes.some((home) => home !== tree && isWithin(home, tree) && isWithin(path, home));
+    return this.privacy.redactor.homes.some((home) => home !== tree && isWithin(home, tree) && isWithin(path, home));
   }
 
   /** The written paths that would not find their files in the packed project. */

@@ -2,10 +2,11 @@
 import { Mistakes, UsageError } from '../errors.js';
 import type { Selection } from '../expand/selection.js';
 import type { Project } from '../project.js';
-import { readDocument } from '../read/document.js';
-import { fieldOf } from '../read/tree.js';
+import { descriptionOf } from '../read/description.js';
+import { pathsOfStudy, secretNames } from '../redactor.js';
 import { plainName } from '../store/ledger.js';
 import type { Store } from '../store/store.js';
+import { Study } from '../table/study.js';
 import { formatSize } from '../units.js';
 import { listed } from '../words.js';
 import { crateText } from './crate.js';
@@ -15,9 +16,9 @@ import { chooseOmissions, type OmitOptions } from './omissions.js';
 import { Places } from './places.js';
 import { hiddenIn, Privacy, SHORTEST_SECRET } from './privacy.js';
 import { ProjectMembers } from './project-members.js';
-import { needsOf, provenanceOf, secretNames } from './provenance.js';
+import { needsOf, provenanceOf } from './provenance.js';
 import { type PackedResult, packResults } from './result-members.js';
-import { finishedStudy, type Study } from './study.js';
+import { finishedStudy } from './study.js';
 
 export interface PlanOptions extends OmitOptions {
   readonly selection: Required<Selection>;
@@ -37,21 +38,14 @@ export interface ArchivePlan {
   readonly warnings: readonly string[];
 }
 
-function privacyFor(study: Study, allowsPrivate: boolean, mistakes: Mistakes): Privacy {
-  const { file, paths } = study.project.pipeline;
-  const known = [file, study.store.layout.artifacts, ...paths.written.map(({ path }) => path)];
-  const privacy = new Privacy(secretNames(study), known, allowsPrivate);
+function privacyFor({ pipeline }: Project, { layout }: Store, allowsPrivate: boolean, mistakes: Mistakes): Privacy {
+  const privacy = new Privacy(secretNames(pipeline), pathsOfStudy(pipeline, layout.artifacts), allowsPrivate);
   if (privacy.unsearchable.length > 0) {
     const why = `not set now, or shorter than ${SHORTEST_SECRET} characters`;
     const searched = `files and outputs were not searched for ${listed(privacy.unsearchable)}`;
     mistakes.warn(undefined, `${searched} (${why}); logs and metrics were masked when the jobs ran`);
   }
   return privacy;
-}
-
-async function descriptionOf(file: string): Promise<string | undefined> {
-  const node = fieldOf(await readDocument(file), 'description');
-  return node?.kind === 'scalar' && node.value !== null ? node.text : undefined;
 }
 
 function checkSize({ entry, shown }: Member, most: number): void {
@@ -62,7 +56,7 @@ function checkSize({ entry, shown }: Member, most: number): void {
 export async function planArchive(project: Project, store: Store, options: PlanOptions): Promise<ArchivePlan> {
   const mistakes = new Mistakes();
   const study = await finishedStudy(project, store);
-  const privacy = privacyFor(study, options.allowPrivate ?? false, mistakes);
+  const privacy = privacyFor(project, store, options.allowPrivate ?? false, mistakes);
   const places = new Places(study, privacy);
   const omitted = chooseOmissions(study, options, mistakes);
   const collector = new ProjectMembers(places, omitted.inputs, mistakes);
@@ -71,9 +65,8 @@ export async function planArchive(project: Project, store: Store, options: PlanO
   mistakes.throwIfAny();
 
   const { file } = project.pipeline;
-  const { reportHtml } = await import('../page/html.js');
-  const report = await reportHtml(project, store, {
-    redact: privacy.hide,
+  const { studyHtml } = await import('../page/html.js');
+  const report = await studyHtml(await Study.open(project, store), {
     sourceName: (path) => places.of(path),
     mayQuote: (job) => !omitted.unquotable.has(job),
   });
@@ -84,7 +77,7 @@ export async function planArchive(project: Project, store: Store, options: PlanO
     pipeline: places.of(file),
     selection: hiddenIn(options.selection, privacy.hideInCode),
     provenance: await provenanceOf(study, manifests),
-    needs: hiddenIn(needsOf(study), privacy.hide),
+    needs: hiddenIn(needsOf(study), privacy.redactor.hide),
     leftOut: [...study.inputs]
       .filter(([path]) => omitted.inputs.has(path))
       .map(([path, content]) => ({ path: places.of(path), content })),
@@ -92,8 +85,7 @@ export async function planArchive(project: Project, store: Store, options: PlanO
     files: described.map(({ entry }) => entry),
   };
   const name = plainName(file);
-  const description = await descriptionOf(file);
-  const about = { name, description: description && privacy.hide(description), license: options.license };
+  const about = { name, description: privacy.redactor.hide(await descriptionOf(file)), license: options.license };
   const crate = textMember(NAMES.crate, crateText(bare, results, places, about));
   const index: Index = { ...bare, files: [crate.entry, ...bare.files] };
   const head = textMember(NAMES.index, `${JSON.stringify(index, null, 1)}\n`);

@@ -37,10 +37,6 @@ export async function provenanceOf(study: Study, results: readonly Result[]): Pr
   return { graftline: VERSION, git: await gitState(study), machines };
 }
 
-export function secretNames({ project }: Study): string[] {
-  return distinct([...project.pipeline.stages.values()].flatMap(({ secrets }) => secrets));
-}
-
 export function needsOf(study: Study): Needs {
   const parts = study.jobs.map(({ result }) => result.parts);
   const probes = distinct(parts.flatMap(({ tools }) => Object.entries(tools).map((probe) => JSON.stringify(probe))));

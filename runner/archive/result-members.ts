@@ -25,7 +25,7 @@ export interface PackedResult extends Finished {
 }
 
 /** Line by line, since nothing that is hidden spans two. */
-async function* hiddenLog(file: string, size: number, { hide }: Privacy): AsyncGenerator<Buffer> {
+async function* hiddenLog(file: string, size: number, { redactor: { hide } }: Privacy): AsyncGenerator<Buffer> {
   let held = '';
   for await (const chunk of size === 0 ? [] : chunksOf(file, size)) {
     held += chunk.toString('latin1');
@@ -60,7 +60,8 @@ function withMetricsRead(jobs: readonly Finished[]): Set<string | undefined> {
 
 /** The same key and outputs, but told as of the packed project. */
 function packedManifest({ job, keyed, result }: Finished, places: Places, keepsMetrics: boolean): Result {
-  const { hide, hideInCode } = places.privacy;
+  const { hideInCode } = places.privacy;
+  const { hide } = places.privacy.redactor;
   const { id, ...manifest } = result;
   const sources = keyed.inputs.map(({ name, from, shown }) => [
     name,

@@ -1,8 +1,9 @@
 /** Gathers all that a report shows. */
-import { readFileSync } from 'node:fs';
+
 import { basename, extname } from 'node:path';
 import type { Job } from '../expand/job.js';
 import { groupBy } from '../groups.js';
+import { descriptionOf } from '../read/description.js';
 import { definitionOf } from '../table/columns.js';
 import { baselineChoices, compareTable, usualBaseline } from '../table/compare.js';
 import type { Table } from '../table/model.js';
@@ -21,21 +22,8 @@ export interface ReportOptions extends TableOptions {
   readonly sentences?: boolean;
   /** Whether the sentences and words that a job read may be shown. */
   readonly mayQuote?: (job: Job) => boolean;
-  /** Applied to every text, before the report's own care for secrets and paths. */
-  readonly redact?: (text: string) => string;
   /** Names one of the user's files, given its absolute path. */
   readonly sourceName?: (path: string) => string;
-}
-
-/** The first paragraph of the comment with which the file opens, less any line that is meant for an editor. */
-function descriptionOf(file: string): string {
-  const lines = new TextDecoder().decode(readFileSync(file)).split(/\r?\n/);
-  const text = lines.filter((line) => !/^#(!|\s*yaml-language-server:)/.test(line)).join('\n');
-  const [comment = ''] = /^(?:#+[ \t]*[^\s#].*\n)+/.exec(text.trimStart()) ?? [];
-  return comment
-    .replace(/^#+\s*/gm, '')
-    .replace(/\s+/g, ' ')
-    .trim();
 }
 
 /** For each table, the view that was asked for, and then one against the first value of each other axis. */
@@ -110,7 +98,7 @@ export async function pageData(study: Study, options: ReportOptions, packer: Pac
     format: REPORT_FORMAT,
     version: VERSION,
     title: basename(pipeline.file, extname(pipeline.file)),
-    description: descriptionOf(pipeline.file),
+    description: await descriptionOf(pipeline.file),
     replicates: pipeline.replicates,
     look: { columns, digits },
     jobs: jobs.map((job) => pageJob(study, job, sourceName)),

@@ -1,10 +1,8 @@
 /** A study as one HTML file. The same results give the same bytes. */
 import { hash } from 'node:crypto';
 import { escapeUTF8 } from 'entities';
-import type { Project } from '../project.js';
-import type { Store } from '../store/store.js';
 import { textTables } from '../table/formats/text.js';
-import { Study } from '../table/study.js';
+import type { Study } from '../table/study.js';
 import { pageData, type ReportOptions } from './data.js';
 import { Packer } from './packer.js';
 import { Privacy } from './privacy.js';
@@ -12,7 +10,7 @@ import { pageScript } from './script.js';
 import { STYLE } from './style.js';
 
 export async function studyHtml(study: Study, options: ReportOptions): Promise<string> {
-  const privacy = new Privacy(study.project.pipeline, study.store.layout.artifacts, options.redact);
+  const privacy = new Privacy(study.project.pipeline, study.store.layout.artifacts);
   const packer = new Packer(privacy);
   const [script, [data, tables]] = await Promise.all([pageScript(), pageData(study, options, packer)]);
   const title = escapeUTF8(privacy.inText(data.title));
@@ -38,9 +36,4 @@ export async function studyHtml(study: Study, options: ReportOptions): Promise<s
     '</html>',
     '',
   ].join('\n');
-}
-
-/** Only reads the store. */
-export async function reportHtml(project: Project, store: Store, options: ReportOptions = {}): Promise<string> {
-  return studyHtml(await Study.open(project, store), options);
 }

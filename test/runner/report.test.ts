@@ -130,7 +130,7 @@ test('a report holds no secret, and no path of the machine', async () => {
         secrets: [TOKEN]
         outputs: {text: out}
         run: |
-          test $way = good # or see /scratch/priyanka/notes/x.txt
+          test $way = good # or see /scratch/priyanka/notes/x.txt in /home/priyanka
           printf '%s\\n' "one $TOKEN" "three $models" | sed '/^x/d' > "$text" 2> /dev/null
           echo "{\\"folder\\": \\"$PWD\\"}" > "$GRAFTLINE_METRICS"
       quality:

@@ -49,7 +49,7 @@ test('no home folder or secret gets in through pipeline files, --set, logs, metr
         tools: ['echo "$TOKEN https://me:word@example.org/x"']
         outputs: {out: o}
         run: |
-          echo "in $PWD with $TOKEN"
+          echo "in $PWD with $TOKEN from ftp://me:$((1+1))word@example.org and https://example.org/?key=$((1+1))word"
           cat "$a" "$b" "$c" "$d" > "$out"
           echo "{\\"read\\": \\"$a\\"}" > "$GRAFTLINE_METRICS"`);
   rig.edit('https://me:word@', 'https://me:$((1+1))word@');
@@ -59,6 +59,8 @@ test('no home folder or secret gets in through pipeline files, --set, logs, metr
   const text = tarText(file) + (await reportText(file));
   for (const word of [basename(home), 'someone', TOKEN, '2word']) assert.ok(!text.includes(word), word);
   assert.match(text, /in ~\/project\/artifacts\/\S+ with \*\*\*/);
+  for (const part of [readFileSync(`${await untarred(file)}/ro-crate-metadata.json`, 'utf8'), await reportText(file)])
+    assert.match(part, /"description": ?"The first copy was in ~\/old\."/);
   const copy = await restored(file);
   copy.env.TOKEN = TOKEN;
   assert.match(copy.read('p.yaml'), /data: ~\/corpora, dev: null, top: ~\/}/);

@@ -1,0 +1,74 @@
+/** What a report and an archive both hide: secrets, home folders, and the logins and queries of URLs. */
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { secretPieces } from './execute/environment.js';
+import { literally } from './patterns.js';
+import type { Pipeline } from './read/model.js';
+import { unlessMissing } from './store/layout.js';
+
+const ANY_HOME = String.raw`/(?:home|Users)/[\w-]+(?:\.[\w-]+)*`;
+const END_OF_NAME = String.raw`(?![\w-]|\.\w)`;
+const URL_LOGIN = /(?<=:\/\/)[^\s/@"']+(?=@)/g;
+const URL_QUERY = /(https?:\/\/[^\s?"']{1,2000}\?)[^\s"']+/g;
+
+/** A file's bytes are read as Latin-1, which keeps each as it is, and so spell a text in their own way. */
+const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+
+/** Each way in which a line of a secret may be written: as text, as bytes, and within JSON. */
+export function spellingsOf(piece: string): string[] {
+  return [piece, asBytes(piece), JSON.stringify(piece).slice(1, -1)];
+}
+
+export function secretNames({ stages }: Pipeline): string[] {
+  return [...new Set([...stages.values()].flatMap(({ secrets }) => secrets))].sort();
+}
+
+/** The paths that tell in whose home folders a study lies. */
+export function pathsOfStudy({ file, paths }: Pipeline, artifacts: string): string[] {
+  return [file, artifacts, ...paths.written.map(({ path }) => path)];
+}
+
+/** A home of one word, such as /root, counts only as the start of a path: `</root>` is none. */
+function homePattern(home: string): string {
+  const name = literally(home);
+  return home.lastIndexOf('/') === 0 ? String.raw`(?<![\w<~)}-])${name}${END_OF_NAME}` : name + END_OF_NAME;
+}
+
+export class Redactor {
+  /** The user's home folder, and those of others in which the study's files lie. */
+  readonly homes: readonly string[];
+  /** Those, as text and as bytes. */
+  readonly homeSpellings: readonly string[];
+  readonly knownHome: RegExp;
+  readonly #everyHome: RegExp;
+  readonly #secrets: readonly string[];
+
+  constructor(secrets: readonly string[], paths: readonly string[]) {
+    this.#secrets = secretPieces(secretPieces(secrets).flatMap(spellingsOf));
+    const own = resolve('/', homedir());
+    const others = paths.flatMap((path) => new RegExp(`^${ANY_HOME}`).exec(path) ?? []);
+    const homes = new Set([own, unlessMissing(() => realpathSync(own)) ?? own, ...others]);
+    this.homes = [...homes].filter((home) => home !== '/').sort((a, b) => b.length - a.length);
+    this.homeSpellings = [...new Set(this.homes.flatMap((home) => [home, asBytes(home)]))];
+    const patterns = this.homeSpellings.map(homePattern);
+    this.knownHome = new RegExp(patterns.join('|') || '(?!)', 'g');
+    this.#everyHome = new RegExp([...patterns, String.raw`(?<![\w~)}-])${ANY_HOME}`].join('|'), 'g');
+  }
+
+  withoutSecrets(text: string): string {
+    return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
+  }
+
+  /** A home folder alone becomes `~/`, since YAML reads `~` as null. */
+  withoutHomes(text: string): string {
+    return text.replace(this.#everyHome, (home: string, at: number) => (text[at + home.length] === '/' ? '~' : '~/'));
+  }
+
+  /** For what only people read, such as a log. */
+  readonly hide = (text: string): string => {
+    const masked = this.withoutSecrets(text);
+    if (!masked.includes('/')) return masked;
+    return this.withoutHomes(masked.replace(URL_LOGIN, '***').replace(URL_QUERY, '$1***'));
+  };
+}
