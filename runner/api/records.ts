@@ -2,7 +2,7 @@
  * What `--json` prints and the library returns. It imports only the stage interface, so that a user's compiler needs
  * the types of no other package.
  */
-import type { Metrics, Progress } from '../stage.js';
+import type { Json, Metrics, Progress } from '../stage.js';
 
 /** The label of each axis that reaches a job. */
 export type Variant = Readonly<Record<string, string>>;
@@ -10,6 +10,19 @@ export type Variant = Readonly<Record<string, string>>;
 export interface JobName {
   readonly stage: string;
   readonly variant: Variant;
+}
+
+export interface PipelineRecord {
+  /** Each with its labels; the first is the baseline. */
+  readonly axes: Readonly<Record<string, readonly string[]>>;
+  readonly replicates: readonly string[];
+  readonly plans: readonly string[];
+  /** Each after its parents. */
+  readonly jobs: readonly (JobName & {
+    /** For a command, the text of each. For any other stage, typed values with defaults filled in. */
+    readonly settings: Readonly<Record<string, Json>>;
+    readonly parents: readonly JobName[];
+  })[];
 }
 
 export interface JobRecord<Status> extends JobName {

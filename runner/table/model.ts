@@ -1,14 +1,9 @@
 /** A table of results as plain data, which the formats and the report's page put into words. */
+import type { Chance, State } from '../api/scores.js';
 import type { Variant } from '../expand/job.js';
 import type { Direction } from '../stage.js';
 
-/**
- * - `accepted`: it, or a job that it follows from, was kept by `accept` after an edit of code.
- * - `stale`: it has a result, but from before the pipeline or its files changed.
- * - `failed`: it failed, or a job that it needs did.
- * - `undefined`: it is done, but gave no finite number.
- */
-export type State = 'done' | 'accepted' | 'running' | 'missing' | 'stale' | 'failed' | 'undefined';
+export type { State };
 
 export const isFinal = (state: State): boolean => state === 'done' || state === 'accepted';
 
@@ -28,8 +23,7 @@ export interface Test {
   readonly p: number;
   /** The 95% confidence interval of the difference. */
   readonly interval: readonly [number, number];
-  /** Whose chance variation it allows for. */
-  readonly over: 'sentences' | 'replicates' | 'sentences and replicates';
+  readonly over: Chance;
 }
 
 export interface Comparison {

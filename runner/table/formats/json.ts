@@ -1,5 +1,5 @@
 /** Tables for programs: one record for each variant and metric, unrounded. */
-import type { Variant } from '../../expand/job.js';
+import type { Score, ScoreRecord } from '../../api/scores.js';
 import { type Cell, columnName, isFinal, type Table } from '../model.js';
 import { starsOf } from '../wording.js';
 
@@ -21,12 +21,10 @@ export const FIELDS = [
   'test',
   'signature',
   'note',
-] as const;
-
-export type Summary = Record<(typeof FIELDS)[number], string | number | Variant | null>;
+] as const satisfies (keyof Score)[];
 
 /** A number that is not final is never under `mean`, where a script would take it for one. */
-export function summaryOf({ state, mean, sd, n, runs, comparison, signature }: Cell): Summary {
+export function summaryOf({ state, mean, sd, n, runs, comparison, signature }: Cell): Score {
   const test = comparison?.test;
   return {
     state,
@@ -47,20 +45,23 @@ export function summaryOf({ state, mean, sd, n, runs, comparison, signature }: C
   };
 }
 
-export function recordOf(cell: Cell): Summary & { runs: object[] } {
+export function recordOf(cell: Cell): Omit<ScoreRecord, 'variant' | 'metric'> {
   const runs = cell.runs.map(({ replicate, state, value }) => ({
     replicate,
     state,
-    value: isFinal(state) ? value : null,
+    value: isFinal(state) ? (value ?? null) : null,
   }));
   return { ...summaryOf(cell), runs };
 }
 
-export function jsonTables(tables: readonly Table[]): string {
-  const results = tables.flatMap(({ rows, columns }) =>
+export function scoreRecords(tables: readonly Table[]): ScoreRecord[] {
+  return tables.flatMap(({ rows, columns }) =>
     rows.flatMap(({ variant, cells }) =>
       cells.flatMap((cell, place) => (cell ? { variant, metric: columnName(columns[place]), ...recordOf(cell) } : [])),
     ),
   );
-  return JSON.stringify({ format: TABLE_FORMAT, results }, null, 2);
+}
+
+export function jsonTables(tables: readonly Table[]): string {
+  return JSON.stringify({ format: TABLE_FORMAT, results: scoreRecords(tables) }, null, 2);
 }
