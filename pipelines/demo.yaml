@@ -1,8 +1,10 @@
 # The whole method in miniature: train a Transformer, find the pronouns that it gets wrong, fine-tune on them, and score
 # both models. The text is SYNTHETIC, made by a small grammar, so the scores say nothing about real German.
 #
-#   npm start                                 # runs it; a second time, every job is cached
-#   npm start -- --set loss=log-likelihood    # reruns only the fine-tuning and what follows it
+#   graftline run demo.yaml                              # a second time, every job is cached
+#   graftline run demo.yaml --set loss=log-likelihood    # reruns only the fine-tuning and what follows it
+#   graftline table demo.yaml                            # the scores, with their differences
+#   graftline stage model/train --help                   # a stage's inputs and settings
 
 params:
   loss: max-margin

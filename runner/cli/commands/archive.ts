@@ -31,8 +31,15 @@ function supplied(command: Command): Command {
 }
 
 export function addArchiveCommands({ command, lazily }: Registry): void {
-  onPipeline(command('archive <file> [stages...]', 'pack a finished study into one .tar.gz that others can rerun'))
-    .option('-o, --output <archive>', 'the file to write')
+  onPipeline(
+    command(
+      'archive <file> [stages...]',
+      'pack a finished study into one .tar.gz that others can rerun',
+      'archive study.yaml -o study.tar.gz --license CC-BY-4.0',
+      'archive study.yaml --list --without-input corpora/',
+    ),
+  )
+    .option('-o, --output <archive>', 'the file to write; needed unless --list is given')
     .option('--list', 'only list what would be packed')
     .option('--without-input <path>', 'keep only the digests of this input and of its intermediates', collect)
     .option('--without-outputs <stage>', "keep only the digests of this stage's outputs", collect)
@@ -43,15 +50,32 @@ export function addArchiveCommands({ command, lazily }: Registry): void {
     .option('--json', 'print every packed file as JSON')
     .action(lazily(async () => (await import('../archive.js')).archive));
 
-  onStore(command('verify [archive]', "check an archive's digests; alone, check and repair the store"))
+  onStore(
+    command(
+      'verify [archive]',
+      "check an archive's digests; alone, check and repair the store",
+      'verify study.tar.gz',
+      'verify',
+    ),
+  )
     .option('--json', 'print JSON')
     .action(lazily(async () => (await import('../verify.js')).verify));
 
-  supplied(command('restore <archive> <dir>', 'unpack an archive into an empty folder, with every job cached')).action(
-    lazily(async () => (await import('../restore.js')).restore),
-  );
+  supplied(
+    command(
+      'restore <archive> <dir>',
+      'unpack an archive into an empty folder, with every job cached',
+      'restore study.tar.gz copy --supply corpora/',
+    ),
+  ).action(lazily(async () => (await import('../restore.js')).restore));
 
-  supplied(command('reproduce <archive>', "run an archive's code from an empty cache, and compare the results"))
+  supplied(
+    command(
+      'reproduce <archive>',
+      "run an archive's code from an empty cache, and compare the results",
+      'reproduce study.tar.gz --tolerance 0.3',
+    ),
+  )
     .addOption(
       new Option('--tolerance <amount>', 'how far a metric may move: a number, or a share such as 1%')
         .argParser(tolerance)
@@ -59,6 +83,6 @@ export function addArchiveCommands({ command, lazily }: Registry): void {
     )
     .option('--dir <dir>', 'work in this empty folder, and keep it (default: a temporary one)')
     .option('-j, --jobs <count>', 'the most jobs at once', positive)
-    .option('--executor <name>', 'where jobs run, as for run')
+    .option('--executor <name>', "where jobs run: local or slurm (default: the site file's, or local)")
     .action(lazily(async () => (await import('../reproduce.js')).reproduce));
 }

@@ -2,12 +2,24 @@
 import { type Command, InvalidArgumentError } from 'commander';
 
 export interface Registry {
-  command(usage: string, description: string): Command;
+  /** Each example is a call, less the word `graftline`. */
+  command(usage: string, description: string, ...examples: string[]): Command;
   /** An action whose work is loaded only when it is called, and gives the exit code. */
   lazily<Arguments extends unknown[]>(
     load: () => Promise<(...args: Arguments) => Promise<number>>,
   ): (...args: unknown[]) => Promise<void>;
 }
+
+/** For the help, by the name that an argument has in a command's usage. */
+export const ARGUMENTS: Readonly<Record<string, string>> = {
+  file: 'a pipeline file, in YAML',
+  stages: 'stages, by their names in the file',
+  stage: 'a stage, by its name in the file',
+  variant: 'values of axes, such as loss=none or loss=none,tokens=all; an axis left out stays at its first value',
+  other: 'the variant to set it against (default: the baseline)',
+  archive: 'a .tar.gz that "graftline archive" wrote',
+  dir: 'a folder that is new or empty',
+};
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

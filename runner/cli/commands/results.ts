@@ -21,7 +21,15 @@ function onTables(command: Command): Command {
 }
 
 export function addResultCommands({ command, lazily }: Registry): void {
-  onTables(command('table <file> [stages...]', 'print the results by variant, with differences and their significance'))
+  onTables(
+    command(
+      'table <file> [stages...]',
+      'print the results by variant, with differences and their significance',
+      'table study.yaml --metric bleu,chrf --against loss=none',
+      'table study.yaml --columns test --format latex > table.tex',
+      'table study.yaml train --metric dev_bleu',
+    ),
+  )
     .addOption(
       new Option('--format <format>', 'the language')
         .choices(['text', 'markdown', 'latex', 'csv', 'json'])
@@ -35,13 +43,21 @@ export function addResultCommands({ command, lazily }: Registry): void {
     command(
       'diff <file> <variant> [other]',
       'compare two variants, such as loss=none and loss=max-margin, or one with the baseline',
+      'diff study.yaml loss=max-margin',
+      'diff study.yaml loss=none loss=max-margin,tokens=all --limit 20',
     ),
   )
     .option('--limit <count>', 'how many of the sentences that gained most, and of those that lost most', positive, 5)
     .option('--json', 'print JSON')
     .action(lazily(async () => (await import('../diff.js')).diff));
 
-  onTables(command('report <file> [stages...]', 'write the whole study as one HTML file that opens offline'))
+  onTables(
+    command(
+      'report <file> [stages...]',
+      'write the whole study as one HTML file that opens offline',
+      'report study.yaml -o study.html',
+    ),
+  )
     .option('-o, --output <file>', "where to write it (default: report.html among the pipeline's artifacts)")
     .option('--no-sentences', 'leave out the test sentences, which may be licensed')
     .action(lazily(async () => (await import('../report.js')).report));

@@ -2,12 +2,19 @@
 import { onStore, type Registry } from './common.js';
 
 export function addToolCommands({ command, lazily }: Registry): void {
-  onStore(command('doctor [file]', 'check the machine, and the site file that the pipeline file would use'))
+  onStore(
+    command(
+      'doctor [file]',
+      'check the machine, and the site file that the pipeline file would use',
+      'doctor',
+      'doctor study.yaml --executor slurm',
+    ),
+  )
     .option('--executor <name>', "with slurm, check the cluster too (default: the site file's)")
     .option('--json', 'print JSON')
     .action(lazily(async () => (await import('../doctor.js')).doctor));
 
-  command('schema', 'print the JSON Schema of pipeline files, for editors').action(
+  command('schema', 'print the JSON Schema of pipeline files, for editors', 'schema > graftline.schema.json').action(
     lazily(async () => (await import('../schema.js')).schema),
   );
 
@@ -15,8 +22,11 @@ export function addToolCommands({ command, lazily }: Registry): void {
   command(
     'stage [name]',
     'run one built-in stage with no pipeline; alone, list them; with --markdown, their reference',
+    'stage',
+    'stage text/tokenize --help',
+    'stage text/tokenize --text train.de --language de -o tokens',
   );
-  command('setup', 'install the native engine')
+  command('setup', 'install the native engine', 'setup', 'setup --gpu')
     .option('--gpu', 'install its CUDA build')
     .action(lazily(async () => (await import('../setup.js')).setup));
 }
