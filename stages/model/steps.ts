@@ -7,6 +7,7 @@ import { computeLoss, type Objective } from './loss.js';
 import { type Network, outputLayer, type Pass } from './network.js';
 import type { Adam } from './optimizer.js';
 import type { Parameters, Weighted } from './parameters.js';
+import { learnable } from './weights.js';
 
 export type ScoringStep = Program<keyof Batch, 'loss' | 'crossEntropy'>;
 
@@ -52,7 +53,8 @@ export function traceTraining(
   const { outputs } = scoring;
   const inputs = { ...scoring.inputs, seed, share, pace };
   const weights = Object.values(parameters.variables).map(({ value }) => value);
-  const slopes = gradients(outputs.loss, weights, share);
+  const specs = Object.values(parameters.network.weights);
+  const slopes = gradients(outputs.loss, weights, share).map((slope, i) => learnable(slope, specs[i]));
   if (accumulate === 1) {
     const { updates, norm } = adam.descend(slopes, pace);
     return { batch: { inputs, outputs: { ...outputs, norm }, updates } };
