@@ -25,11 +25,15 @@ export function eachLine(rewrite: (line: string, lineNumber: number) => string):
 }
 
 /** Rewrites the job's input `text` as its output `text`. */
-export async function mapLines<Setup>(job: LineJob, work: Work<Setup, Block, Rewritten>): Promise<{ lines: number }> {
+export async function mapLines<Setup>(
+  job: LineJob,
+  work: Work<Setup, Block, Rewritten>,
+  cpus = job.cpus,
+): Promise<{ lines: number }> {
   const output = await open(job.outputs.text, 'w');
   let lines = 0;
   try {
-    for await (const { bytes, lineCount } of mapOnWorkers(work, blocks(job.inputs.text, job.settings), job.cpus)) {
+    for await (const { bytes, lineCount } of mapOnWorkers(work, blocks(job.inputs.text, job.settings), cpus)) {
       job.signal.throwIfAborted();
       await output.writeFile(bytes);
       lines += lineCount;

@@ -1,4 +1,4 @@
-/** Applies BPE to whole blocks of bytes. Only a word's first occurrence becomes a string; later ones are copied. */
+/** Applies and undoes BPE on whole blocks of bytes, which is several times quicker than on strings. */
 import { ByteStrings, endsWord, WordTable } from './word-table.js';
 
 const LF = 0x0a;
@@ -6,6 +6,7 @@ const LF = 0x0a;
 /** Bounds the memory that is spent on remembering words. */
 const CACHE_WORDS = 500_000;
 
+/** Only a word's first occurrence becomes a string; later ones are copied. */
 export class BlockSegmenter {
   readonly #segmentWord: (word: string) => string;
   #table = new WordTable();
@@ -55,4 +56,24 @@ export class BlockSegmenter {
     if (used + more > this.#output.length) this.#output = Buffer.concat([this.#output], 2 * (used + more));
     return this.#output;
   }
+}
+
+/** `undoBpe` for whole lines of UTF-8, which it overwrites. The separator has no white space. */
+export function undoBpeInPlace(bytes: Uint8Array, separator: Uint8Array): Uint8Array {
+  const { length } = separator;
+  const first = separator[0];
+  const isAt = (start: number): boolean => {
+    for (let place = 1; place < length; place++) if (bytes[start + place] !== separator[place]) return false;
+    return start + length < bytes.length && endsWord(bytes[start + length]);
+  };
+  let used = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte !== first || !isAt(at)) bytes[used++] = byte;
+    else {
+      at += length;
+      if (bytes[at] === LF) bytes[used++] = LF;
+    }
+  }
+  return bytes.subarray(0, used);
 }

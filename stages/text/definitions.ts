@@ -149,7 +149,8 @@ export const undoBpeStage = defineStage({
   description: 'Joins the pieces of each word again, and drops a separator left at the end of a line.',
   inputs: { text },
   settings: { separator, encoding },
-  ...lineByLine,
+  outputs: lineByLine.outputs,
+  metrics: lineByLine.metrics,
   run: async (job): Promise<Metrics> => (await import('./undo-bpe.js')).joinPieces(job),
 });
 

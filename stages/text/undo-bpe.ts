@@ -1,13 +1,15 @@
 import type { JobOf, Metrics } from '../../runner/stage.js';
 import type { Block } from '../io/blocks.js';
-import { eachLine, mapLines, type Rewritten } from '../io/map-lines.js';
-import { undoBpe } from './bpe.js';
+import { mapLines, type Rewritten } from '../io/map-lines.js';
+import { undoBpeInPlace } from './bpe-blocks.js';
 import type { undoBpeStage } from './definitions.js';
 
 export function joinPieces(job: JobOf<typeof undoBpeStage>): Promise<Metrics> {
-  return mapLines(job, { module: import.meta.url, prepare: prepareJoiner, setup: job.settings.separator });
+  // On one core: handing a block to another thread takes longer than joining it.
+  return mapLines(job, { module: import.meta.url, prepare: prepareJoiner, setup: job.settings.separator }, 1);
 }
 
 export function prepareJoiner(separator: string): (block: Block) => Rewritten {
-  return eachLine((line) => undoBpe(line, separator));
+  const mark = Buffer.from(separator);
+  return ({ bytes, lineCount }) => ({ bytes: undoBpeInPlace(bytes, mark), lineCount });
 }

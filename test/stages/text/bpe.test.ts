@@ -9,7 +9,7 @@ import {
   readCodes,
   undoBpe,
 } from '../../../stages/text/bpe.js';
-import { BlockSegmenter } from '../../../stages/text/bpe-blocks.js';
+import { BlockSegmenter, undoBpeInPlace } from '../../../stages/text/bpe-blocks.js';
 import { file } from '../harness.js';
 
 const codesOf = (...merges: string[]): Codes => ({ version: '0.2', merges: merges.map((merge) => merge.split(' ')) });
@@ -79,6 +79,17 @@ test('segmenting can be undone, and is the same on lines and on blocks of bytes'
       );
     }),
     { seed: 1 },
+  );
+});
+
+test('undoing is the same on lines and on blocks of bytes, whatever the separator', () => {
+  const lines = fc.array(fc.string({ unit: fc.constantFrom(...'a@@@▁▂  \t') }), { minLength: 1 });
+  fc.assert(
+    fc.property(lines, fc.constantFrom('@@', '@', '▁', '@a@', '▁@'), (text, separator) => {
+      const joined = undoBpeInPlace(Buffer.from(`${text.join('\n')}\n`), Buffer.from(separator));
+      assert.equal(joined.toString(), text.map((line) => `${undoBpe(line, separator)}\n`).join(''));
+    }),
+    { seed: 1, numRuns: 2000 },
   );
 });
 
