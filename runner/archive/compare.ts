@@ -54,7 +54,7 @@ function leaves(value: Json, name = '', found = new Map<string, Json>()): Map<st
   return found;
 }
 
-export function isWithinTolerance(a: Json | undefined, b: Json | undefined, { amount, isShare }: Tolerance): boolean {
+function isWithinTolerance(a: Json | undefined, b: Json | undefined, { amount, isShare }: Tolerance): boolean {
   if (typeof a !== 'number' || typeof b !== 'number') return a === b;
   return Math.abs(a - b) <= (isShare ? amount * Math.max(Math.abs(a), Math.abs(b)) : amount);
 }

@@ -31,7 +31,7 @@ export interface Omissions {
 
 const real = (path: string): string => unlessMissing(() => realpathSync(path)) ?? path;
 
-export function entriesOf({ outputs }: Result): Content {
+function entriesOf({ outputs }: Result): Content {
   return Object.values(outputs).flatMap(({ content }) => content);
 }
 

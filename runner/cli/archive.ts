@@ -1,6 +1,6 @@
 /** `graftline archive` */
 import { dirname, posix, resolve } from 'node:path';
-import { openProject, type ProjectOptions } from '../api/open.js';
+import { giveWarnings, openProject, type ProjectOptions } from '../api/open.js';
 import { NAMES } from '../archive/format.js';
 import { type ArchivePlan, type PlanOptions, planArchive } from '../archive/plan.js';
 import { leftOutLines, needLines } from '../archive/wording.js';
@@ -72,11 +72,7 @@ export async function archive(file: string, stages: string[], options: Options):
   const selection = { stages, plans: options.plan ?? [], only: options.only ?? [] };
   const layout = new Layout(options.artifacts);
   const plan = await withStore(layout, 'read', (store) => planArchive(project, store, { ...options, selection }));
-  const warnings = [...plan.warnings, ...(output ? checkOutput(output, plan, layout.artifacts) : [])];
-  print(
-    warnings.map((warning) => `warning: ${warning}`),
-    process.stderr,
-  );
+  giveWarnings([...plan.warnings, ...(output ? checkOutput(output, plan, layout.artifacts) : [])], options);
   if (!options.json) print(listing(plan));
   const written = output ? await writeArchive(plan, output) : undefined;
   const [files, size] = amount(plan.members.map(({ entry }) => entry));

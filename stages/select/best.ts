@@ -25,7 +25,7 @@ async function readScore(path: string, metric: string): Promise<number | undefin
 }
 
 /** The mean of each group of entries that differ only in their replicates. It is NaN if any of them has no score. */
-export function meansOverReplicates(
+function meansOverReplicates(
   scores: ReadonlyMap<string, number>,
   replicates: readonly string[],
 ): Map<string, number> {
