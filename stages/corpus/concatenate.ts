@@ -7,8 +7,13 @@ export async function concatenate(job: JobOf<typeof concatenateStage>): Promise<
   const { corpora } = job.inputs;
   const present = corpora.map(folderColumns);
   const inAny = COLUMNS.filter((column) => present.some((columns) => columns.includes(column)));
-  const canKeep = (column: Column): boolean =>
-    column === 'documents' || (column !== 'phases' && present.every((columns) => columns.includes(column)));
+  const canKeep = (column: Column): boolean => {
+    if (column === 'documents') return true;
+    // Documents have a context, even if it has not been written out, so an empty one would be wrong.
+    const lacks = (columns: Column[]): boolean =>
+      !columns.includes(column) && (column !== 'context' || columns.includes('documents'));
+    return column !== 'phases' && !present.some(lacks);
+  };
   for (const column of inAny.filter((name) => !canKeep(name))) {
     const cause = column === 'phases' ? 'they would start again with each corpus' : 'some of the corpora have none';
     job.warn(`The ${column} are left out, since ${cause}.`);
@@ -19,12 +24,8 @@ export async function concatenate(job: JobOf<typeof concatenateStage>): Promise<
     for (const [index, corpus] of corpora.entries()) {
       let line = 0;
       for await (const batch of inputBatches({ ...job, inputs: { corpus } })) {
-        if (!inAny.includes('documents')) yield batch;
-        else
-          yield {
-            ...batch,
-            documents: batch.source.map((_, row) => `${index + 1}:${batch.documents?.[row] ?? ++line}`),
-          };
+        const documents = batch.source.map((_, row) => `${index + 1}:${batch.documents?.[row] ?? ++line}`);
+        yield { context: batch.source.map(() => ''), ...batch, documents };
       }
     }
   }

@@ -36,6 +36,10 @@ export const loadStage = defineStage({
     target: { description: 'Their translations.', ...optionalFile },
     table: { description: 'One file with both sides, in place of `source` and `target`.', ...optionalFile },
     documents: { description: "The name of each pair's document, one a line.", ...optionalFile },
+    context: {
+      description: 'The source sentence before each pair, one a line, where the pairs are not whole documents.',
+      ...optionalFile,
+    },
     labels: { description: "Each pair's label, one a line. Labels are stored in lower case.", ...optionalFile },
     scores: { description: 'A number for each pair, one a line.', ...optionalFile },
   },
@@ -112,6 +116,22 @@ export const downloadStage = defineStage({
   outputs: { file: { description: 'The file as it was served. corpus/load reads it gzipped or plain.', kind: 'file' } },
   metrics: { bytes: 'The size of the file.' },
   run: async (job): Promise<Metrics> => (await import('./download.js')).download(job),
+});
+
+export const contextStage = defineStage({
+  name: 'corpus/context',
+  version: 1,
+  shared: sharing('lines', 'corpus'),
+  description:
+    'Gives each pair the source sentence before it in its document. Use it before any row is dropped or moved: ' +
+    'later stages keep the context with its row.',
+  inputs: { corpus: { description: 'A corpus with documents, in their order.', kind: 'folder' } },
+  settings: {},
+  outputs: {
+    corpus: { description: 'The same pairs with a `context` column, empty where a document starts.', kind: 'folder' },
+  },
+  metrics: { pairs: 'Pairs read and written.', with_context: 'Those of them that have a context.' },
+  run: async (job): Promise<Metrics> => (await import('./context.js')).addContext(job),
 });
 
 export const cleanStage = defineStage({
@@ -246,7 +266,7 @@ export const concatenateStage = defineStage({
     corpus: {
       description:
         "All the pairs, with labels and scores if every corpus has them. A document's name gains its corpus's " +
-        'number, and a pair that had no document is one by itself.',
+        'number, and a pair that had no document is one by itself, with an empty context.',
       kind: 'folder',
     },
   },
@@ -301,6 +321,7 @@ export const statisticsStage = defineStage({
 export const corpusStages: readonly StageDefinition[] = [
   loadStage,
   downloadStage,
+  contextStage,
   cleanStage,
   normalizeCorpusStage,
   splitStage,

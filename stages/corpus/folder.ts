@@ -10,6 +10,8 @@ export interface Corpus {
   source: string[];
   target: string[];
   documents?: string[];
+  /** The source sentence before this one in its document, or nothing. It stays with the row wherever that goes. */
+  context?: string[];
   labels?: string[];
   scores?: string[];
   /** A whole number from 1 that never falls. Training goes through the phases in order. */
@@ -17,7 +19,7 @@ export interface Corpus {
 }
 
 export type Column = keyof Corpus;
-export const COLUMNS: readonly Column[] = ['source', 'target', 'documents', 'labels', 'scores', 'phases'];
+export const COLUMNS: readonly Column[] = ['source', 'target', 'documents', 'context', 'labels', 'scores', 'phases'];
 
 export function columnsOf(corpus: Partial<Record<Column, unknown>>): Column[] {
   return COLUMNS.filter((column) => corpus[column] !== undefined);

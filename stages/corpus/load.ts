@@ -58,7 +58,7 @@ async function openStreams({ inputs, settings, warn }: LoadJob, counts: { skippe
     inputs.table === undefined
       ? await readSides([inputs.source ?? '', inputs.target ?? ''], settings.format, options)
       : await splitTable(readTable(inputs.table, settings.format, options), inputs, counts);
-  for (const column of EXTRA_COLUMNS) {
+  for (const column of [...EXTRA_COLUMNS, 'context'] as const) {
     const path = inputs[column];
     if (path) streams[column] = { path, batches: lineBatches(path, settings) };
   }

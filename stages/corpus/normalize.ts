@@ -20,7 +20,7 @@ export async function normalizeCorpus(job: JobOf<typeof normalizeCorpusStage>): 
       const source = batch.source.map(normalizeSource);
       const target = batch.target.map(normalizeTarget);
       changed += source.filter((line, row) => line !== batch.source[row] || target[row] !== batch.target[row]).length;
-      yield { ...batch, source, target };
+      yield { ...batch, source, target, context: batch.context?.map(normalizeSource) };
     }
   }
   const pairs = await writeBatches(job.outputs.corpus, folderColumns(job.inputs.corpus), batches());

@@ -3,6 +3,7 @@ import { wordListInput, wordsSetting } from '../eval/pronoun-words.js';
 import { encodingSetting } from '../io/settings.js';
 import { languageSetting } from '../text/settings.js';
 import { sharing } from '../versions.js';
+import { contrastiveStage, scoreStage } from './scoring-definitions.js';
 import { trainingSettings } from './settings.js';
 import { joinShardsStage, MODEL_CODE, translateShardStage, translateStage } from './translation-definitions.js';
 
@@ -52,6 +53,10 @@ export const trainStage = defineStage({
     },
     target_language: { ...languageSetting, description: 'The same for the target, and for the output.', default: 'en' },
     lowercase: { description: 'Whether the model reads and writes lower case only.', type: 'boolean', default: false },
+    context: {
+      description: 'Whether the model also reads the source sentence before each one. The corpora need a `context`.',
+      type: 'boolean',
+    },
     merges: {
       description: 'BPE merges to learn when there are no `codes`. Default: 8,000.',
       type: 'integer',
@@ -127,7 +132,7 @@ export const trainStage = defineStage({
 
 export const fineTuneStage = defineStage({
   name: 'model/fine-tune',
-  version: 1,
+  version: 2,
   shared: { ...TRAINING_CODE, ...sharing('pronouns') },
   description:
     'Trains a model further, on the usual loss or a hybrid of it with a discriminative one, which sets each ' +
@@ -139,6 +144,10 @@ export const fineTuneStage = defineStage({
     word_list: wordListInput,
   },
   settings: {
+    context: {
+      description: 'Teaches a model of single sentences to read context. One that reads it already always does.',
+      type: 'boolean',
+    },
     loss: { description: 'The discriminative loss.', enum: ['none', 'max-margin', 'log-likelihood'], default: 'none' },
     tokens: {
       description: 'Where it applies: everywhere, or to `words` only.',
@@ -196,4 +205,6 @@ export const modelStages: readonly StageDefinition[] = [
   translateStage,
   translateShardStage,
   joinShardsStage,
+  scoreStage,
+  contrastiveStage,
 ];

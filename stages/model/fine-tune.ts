@@ -9,7 +9,8 @@ import { UNKNOWN } from './vocabulary.js';
 
 export async function fineTune(job: JobOf<typeof fineTuneStage>): Promise<Metrics> {
   const { inputs, settings } = job;
-  const model = await readModel(inputs.model);
+  const given = await readModel(inputs.model);
+  const model = settings.context ? { ...given, text: given.text.withContext(given.vocabulary) } : given;
   const words = await loadWordList(inputs.word_list, settings.words, settings);
   job.progress({ done: 0, detail: 'reading the corpus' });
   const unknown = new Set<string>();

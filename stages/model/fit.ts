@@ -19,7 +19,7 @@ interface FitJob extends EngineJob, TrainingJob {
 }
 
 async function validatorOn(dev: string, model: Model, job: FitJob): Promise<Lesson['validate']> {
-  const { source, target } = await readCorpus(dev);
+  const corpus = await readCorpus(dev);
   const pairs = await readPairs(dev, model.text, (piece) => model.vocabulary.idOf(piece));
   const batches = planEpoch(pairs, job.settings.batch_tokens, new Random('dev'));
   // Scoring is never broken off, so that a checkpoint always stands between two whole steps.
@@ -32,9 +32,9 @@ async function validatorOn(dev: string, model: Model, job: FitJob): Promise<Less
       loss += learner.crossEntropy(batch) * tokensOf(batch);
       tokens += tokensOf(batch);
     }
-    const outputs = await translateLines(model, learner.stepper(), source, { beam: 1, length_penalty: 1 }, watcher);
+    const outputs = await translateLines(model, learner.stepper(), corpus, { beam: 1, length_penalty: 1 }, watcher);
     return {
-      dev_bleu: corpusBleu(outputs as string[], [target], { lowercase: model.text.settings.lowercase }),
+      dev_bleu: corpusBleu(outputs as string[], [corpus.target], { lowercase: model.text.settings.lowercase }),
       dev_perplexity: Math.exp(loss / tokens),
     };
   };

@@ -11,7 +11,8 @@ import { Transformer, type TransformerShape } from './transformer.js';
 import { Vocabulary } from './vocabulary.js';
 import type { Weights } from './weights.js';
 
-const FORMAT = 1;
+/** Format 2 adds context. A model is written in the lowest format that holds it. */
+const FORMAT = 2;
 
 export type Architecture =
   ({ readonly name: 'transformer' } & TransformerShape) | ({ readonly name: 'rnn' } & RnnShape);
@@ -34,7 +35,7 @@ export function networkOf(architecture: Architecture): Network {
 }
 
 export async function writeModel(folder: string, { architecture, text, vocabulary, weights }: Model): Promise<void> {
-  const config: Config = { graftline_model: FORMAT, architecture, text: text.settings };
+  const config: Config = { graftline_model: text.settings.context ? 2 : 1, architecture, text: text.settings };
   await writeFile(join(folder, 'config.json'), `${JSON.stringify(config, null, 2)}\n`);
   await writeFile(join(folder, 'vocabulary.json'), `${JSON.stringify(vocabulary.pieces, null, 1)}\n`);
   await writeCodes(join(folder, 'bpe.codes'), text.codes);

@@ -7,7 +7,7 @@ import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
 import { blocks } from '../io/blocks.js';
 import { alignedBatches, LineWriter } from '../io/lines.js';
 import { readModel } from './folder.js';
-import { translateFile } from './translate.js';
+import { filesToRead, translateFile } from './translate.js';
 import type { joinShardsStage, translateShardStage } from './translation-definitions.js';
 
 const FORMAT = 1;
@@ -25,7 +25,9 @@ export async function translateShard(job: JobOf<typeof translateShardStage>): Pr
   const model = await readModel(job.inputs.model);
   const digest = createHash('sha256').update(JSON.stringify([shards, beam, length_penalty, precision]));
   for (const { data } of Object.values(model.weights)) digest.update(data);
-  for await (const { bytes } of blocks(job.inputs.text, job.settings)) digest.update(bytes);
+  for (const path of filesToRead(job, model)) {
+    for await (const { bytes } of blocks(path, job.settings)) digest.update(bytes);
+  }
   const header: Header = { graftline_shard: FORMAT, shard, shards, of: digest.digest('hex') };
 
   // Whole batches are dealt out in turn. Each has the shape that it has in one job, and so gives the same result.

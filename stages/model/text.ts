@@ -11,6 +11,8 @@ export interface TextSettings {
   readonly lowercase: boolean;
   /** The most pieces in a sentence. */
   readonly max_length: number;
+  /** Whether the model reads the source sentence before each one. */
+  readonly context?: true;
 }
 
 export type Side = 'source' | 'target';
@@ -37,6 +39,11 @@ export class TextProcessor {
     this.#tokenizers = { source: tokenizerFor(settings, 'source'), target: tokenizerFor(settings, 'target') };
     this.#segment = createSegmenter(codes, { vocabulary: vocabulary && new Set(vocabulary.pieces) });
     this.#detokenize = createDetokenizer(settings.target_language, { unescape: false, typographic: true });
+  }
+
+  /** The same, for a model that is to read context. */
+  withContext(vocabulary: Vocabulary): TextProcessor {
+    return new TextProcessor({ ...this.settings, context: true }, this.codes, vocabulary);
   }
 
   toPieces(line: string, side: Side): string[] {

@@ -35,8 +35,8 @@ function architectureOf(settings: TrainJob['settings'], vocabulary: number): Arc
 
 export async function train(job: TrainJob): Promise<Metrics> {
   const { inputs, settings } = job;
-  const { source_language, target_language, lowercase, max_length } = settings;
-  const textSettings = { source_language, target_language, lowercase, max_length };
+  const { source_language, target_language, lowercase, max_length, context } = settings;
+  const textSettings = { source_language, target_language, lowercase, max_length, context: context || undefined };
   job.progress({ done: 0, detail: 'reading the corpus' });
   const codes = await (inputs.codes === undefined
     ? learnJointCodes(inputs.corpus, textSettings, settings.merges ?? DEFAULT_MERGES)

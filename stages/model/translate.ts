@@ -1,6 +1,8 @@
-import type { JobOf, Metrics } from '../../runner/stage.js';
+import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
+import { contextFinder } from '../corpus/context.js';
 import { openEngine } from '../engine/open.js';
-import { LineWriter, lineBatches, type ReadOptions } from '../io/lines.js';
+import { alignedBatches, append, LineWriter } from '../io/lines.js';
+import type { Sources } from './context.js';
 import { Decoder } from './decoder.js';
 import { type Model, networkOf, readModel } from './folder.js';
 import { Parameters } from './parameters.js';
@@ -10,15 +12,28 @@ import { translateLines } from './translator.js';
 /** Lines sorted by length together: enough for full batches, while memory stays flat. */
 const WINDOW_LINES = 50_000;
 
-async function* windows(path: string, options: ReadOptions): AsyncGenerator<string[]> {
-  const window: string[] = [];
-  for await (const batch of lineBatches(path, options)) {
-    for (const line of batch) if (window.push(line) === WINDOW_LINES) yield window.splice(0);
-  }
-  if (window.length > 0) yield window;
+type TranslateJob = JobOf<typeof translateStage>;
+
+/** The text, and then the file that gives its context if the model reads any. */
+export function filesToRead({ inputs }: Pick<TranslateJob, 'inputs'>, model: Model): string[] {
+  if (!model.text.settings.context) return [inputs.text];
+  const beside = inputs.context ?? inputs.documents;
+  if (beside) return [inputs.text, beside];
+  throw new InputError(`${inputs.model} reads each sentence's context. Give the input \`documents\` or \`context\`.`);
 }
 
-type TranslateJob = JobOf<typeof translateStage>;
+async function* windows(job: Pick<TranslateJob, 'inputs' | 'settings'>, model: Model): AsyncGenerator<Sources> {
+  const contextOf = contextFinder();
+  const [source, context]: string[][] = [[], []];
+  const take = (): Sources => ({ source: source.splice(0, WINDOW_LINES), context: context.splice(0, WINDOW_LINES) });
+  const options = { encoding: job.settings.encoding, keepBlankEnd: true };
+  for await (const [lines, beside] of alignedBatches(filesToRead(job, model), options)) {
+    append(source, lines);
+    if (beside) append(context, job.inputs.context ? beside : contextOf(lines, beside));
+    while (source.length >= WINDOW_LINES) yield take();
+  }
+  if (source.length > 0) yield take();
+}
 
 export async function translate(job: TranslateJob): Promise<Metrics> {
   const model = await readModel(job.inputs.model);
@@ -40,7 +55,7 @@ export async function translateFile(
   const { inputs, settings, signal } = job;
   // This also finds a fault in the last line before an hour is spent on the others.
   let total = 0;
-  for await (const batch of lineBatches(inputs.text, settings)) total += batch.length;
+  for await (const { source } of windows(job, model)) total += source.length;
 
   const { engine, productType } = await openEngine(job, settings.precision);
   const parameters = new Parameters(networkOf(model.architecture), productType);
@@ -51,14 +66,14 @@ export async function translateFile(
     parameters.transfer.write(session, model.weights);
     const stepper = decoder.on(session);
     let before = 0;
-    for await (const lines of windows(inputs.text, settings)) {
+    for await (const lines of windows(job, model)) {
       const progress = (share: number): void => {
-        const done = before + Math.round(share * lines.length);
+        const done = before + Math.round(share * lines.source.length);
         job.progress({ done, total, detail: `${done.toLocaleString('en')} of ${total.toLocaleString('en')} lines` });
       };
       const split = (index: number): void => void splitLines.push(before + index + 1);
       await write(await translateLines(model, stepper, lines, settings, { progress, split, signal }, takes));
-      before += lines.length;
+      before += lines.source.length;
     }
   } finally {
     session.close();

@@ -6,6 +6,10 @@ import { precisionSetting } from './settings.js';
 /** The shared code that shapes what a model writes. */
 export const MODEL_CODE = ['lines', 'tokenizer', 'bpe', 'networks', 'search'] as const;
 
+function checkContext(inputs: readonly string[]): string[] {
+  return inputs.includes('documents') && inputs.includes('context') ? ['Give `documents` or `context`, not both.'] : [];
+}
+
 export const translateStage = defineStage({
   name: 'model/translate',
   version: 1,
@@ -14,6 +18,16 @@ export const translateStage = defineStage({
   inputs: {
     model: { description: 'A trained model.', kind: 'folder' },
     text: { description: 'One sentence a line.', kind: 'file' },
+    documents: {
+      description: "For a model that reads context: the name of each line's document. Other models take no notice.",
+      kind: 'file',
+      optional: true,
+    },
+    context: {
+      description: "In place of `documents`: the sentence before each line, as in a corpus's `context`.",
+      kind: 'file',
+      optional: true,
+    },
   },
   settings: {
     beam: {
@@ -36,6 +50,7 @@ export const translateStage = defineStage({
   metrics: { lines: 'Lines translated.', split_lines: "Lines over the model's `max_length`, translated in parts." },
   parallel: true,
   engine: true,
+  check: (_, inputs) => checkContext(inputs),
   run: async (job): Promise<Metrics> => (await import('./translate.js')).translate(job),
 });
 
@@ -54,7 +69,8 @@ export const translateShardStage = defineStage({
   metrics: { lines: 'Lines of the whole text.', split_lines: "Those of them that are over the model's `max_length`." },
   parallel: true,
   engine: true,
-  check: ({ shard, shards }) => (shard > shards ? [`shard (${shard}) must be at most shards (${shards}).`] : []),
+  check: ({ shard, shards }, inputs) =>
+    shard > shards ? [`shard (${shard}) must be at most shards (${shards}).`] : checkContext(inputs),
   run: async (job): Promise<Metrics> => (await import('./shards.js')).translateShard(job),
 });
 

@@ -1,10 +1,10 @@
 /** Translates lines of plain text, in batches of like length. */
 import { setImmediate } from 'node:timers/promises';
 import { cutByTokens } from './batches.js';
+import { type Sources, sourceIds } from './context.js';
 import type { Model } from './folder.js';
 import { type SearchSettings, type Stepper, search } from './search.js';
 import { endsWord } from './text.js';
-import { END } from './vocabulary.js';
 
 /** Source pieces in a batch, times the beam. It is fixed, as a batch's shape can change the last bits of a result. */
 const BATCH_TOKENS = 6000;
@@ -43,17 +43,20 @@ function batchesOf<Item>(items: readonly Item[], lengthOf: (item: Item) => numbe
 export async function translateLines(
   { text, vocabulary }: Pick<Model, 'text' | 'vocabulary'>,
   stepper: Stepper,
-  lines: readonly string[],
+  { source, context }: Sources,
   settings: SearchSettings,
   watcher: Watcher,
   takes: () => boolean = () => true,
 ): Promise<(string | null)[]> {
   /** Equal lines are translated once, and so alike. */
   const distinct = new Map<string, Parts>();
-  const sources = lines.map((line, index) => {
-    const pieces = cutToFit(text.toPieces(line, 'source'), text.settings.max_length);
+  const { max_length, context: readsContext } = text.settings;
+  const idsOf = (pieces: readonly string[]): number[] => pieces.map((piece) => vocabulary.idOf(piece));
+  const sources = source.map((line, index) => {
+    const pieces = cutToFit(text.toPieces(line, 'source'), max_length);
     if (pieces.length > 1) watcher.split?.(index);
-    const parts = pieces.map((part) => [...part.map((piece) => vocabulary.idOf(piece)), END]);
+    const before = (part: number): string[] => pieces[part - 1] ?? text.toPieces(context?.[index] ?? '', 'source');
+    const parts = pieces.map((part, i) => sourceIds(idsOf(part), readsContext ? idsOf(before(i)) : [], max_length));
     const key = parts.join();
     if (!distinct.has(key)) distinct.set(key, parts);
     return distinct.get(key) as Parts;

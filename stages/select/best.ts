@@ -25,10 +25,7 @@ async function readScore(path: string, metric: string): Promise<number | undefin
 }
 
 /** The mean of each group of entries that differ only in their replicates. It is NaN if any of them has no score. */
-function meansOverReplicates(
-  scores: ReadonlyMap<string, number>,
-  replicates: readonly string[],
-): Map<string, number> {
+function meansOverReplicates(scores: ReadonlyMap<string, number>, replicates: readonly string[]): Map<string, number> {
   const groups = new Map<string, number[]>();
   for (const [entry, score] of scores) {
     const group = pairsOf(entry)

@@ -1,0 +1,85 @@
+/** How likely a model finds given translations, under teacher forcing. */
+import { InputError } from '../../runner/stage.js';
+import { type DType, type Engine, input, type Program, type Session } from '../engine/graph.js';
+import { projectedCrossEntropy } from '../engine/neural.js';
+import { reshape } from '../engine/ops.js';
+import { type Batch, batchOf, cutByTokens } from './batches.js';
+import { type Sources, sourceIds } from './context.js';
+import { type Model, networkOf } from './folder.js';
+import { outputLayer } from './network.js';
+import { Parameters } from './parameters.js';
+import type { Side } from './text.js';
+import { END } from './vocabulary.js';
+
+const BATCH_TOKENS = 3000;
+/** A pair cannot be scored in parts, and attention's memory grows with the square of the length. */
+const MOST_PIECES = 4096;
+
+type Ids = ArrayLike<number>;
+
+export class Scorer {
+  readonly #program: Program<Exclude<keyof Batch, 'targeted'>, 'losses'>;
+  readonly #session: Session;
+
+  constructor(
+    { engine, productType }: { engine: Engine; productType: DType },
+    private readonly model: Model,
+  ) {
+    const network = networkOf(model.architecture);
+    const parameters = new Parameters(network, productType);
+    const pass = parameters.pass();
+    const inputs = { source: input('int32', 2), previous: input('int32', 2), reference: input('int32', 2) };
+    const states = network.decode(pass, network.encode(pass, inputs.source), inputs.previous);
+    const output = outputLayer(network, pass.weight);
+    const { crossEntropy } = projectedCrossEntropy(states, output, reshape(inputs.reference, [-1]), productType);
+    this.#program = { inputs, outputs: { losses: crossEntropy } };
+    this.#session = engine.load([this.#program, ...parameters.transfer.programs]);
+    parameters.transfer.write(this.#session, model.weights);
+  }
+
+  /** The natural logarithm of each target's probability. Every sentence ends with END, which counts. */
+  logProbabilities(sources: readonly Ids[], targets: readonly Ids[]): number[] {
+    const longer = (row: number): number => Math.max(sources[row].length, targets[row].length);
+    const sorted = [...sources.keys()].sort((a, b) => longer(a) - longer(b));
+    const scores: number[] = Array(sources.length).fill(0);
+    for (const rows of cutByTokens(sorted, longer, BATCH_TOKENS)) {
+      const batch = batchOf(
+        rows.map((row) => sources[row]),
+        rows.map((row) => targets[row]),
+      );
+      const { data } = this.#session.run(this.#program, batch).losses;
+      const [, width] = batch.reference.shape;
+      for (const [i, row] of rows.entries()) {
+        for (let at = 0; at < targets[row].length; at++) scores[row] -= data[i * width + at];
+      }
+    }
+    return scores;
+  }
+
+  /** `path` and `before`, the number of its earlier lines, place an error. */
+  sourcesOf({ source, context }: Sources, path: string, before: number): number[][] {
+    const { text, vocabulary } = this.model;
+    return this.#idsOf(source, 'source', path, before).map((ids, row) => {
+      const pieces = text.settings.context ? text.toPieces(context?.[row] ?? '', 'source') : [];
+      const earlier = pieces.map((piece) => vocabulary.idOf(piece));
+      return sourceIds(ids, earlier, text.settings.max_length);
+    });
+  }
+
+  targetsOf(lines: readonly string[], path: string, before: number): number[][] {
+    return this.#idsOf(lines, 'target', path, before).map((ids) => [...ids, END]);
+  }
+
+  #idsOf(lines: readonly string[], side: Side, path: string, before: number): number[][] {
+    return lines.map((line, row) => {
+      const pieces = this.model.text.toPieces(line, side);
+      if (pieces.length <= MOST_PIECES) return pieces.map((piece) => this.model.vocabulary.idOf(piece));
+      const place = `${path}:${before + row + 1}`;
+      throw new InputError(`${place} has ${pieces.length} pieces, past the limit of ${MOST_PIECES} for scoring.`);
+    });
+  }
+
+  close(): void {
+    this.#session.close();
+  }
+}
