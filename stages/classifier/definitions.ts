@@ -134,7 +134,7 @@ export const fineTuneStage = defineStage({
   settings: {
     side: { description: 'The side of the corpora to read.', enum: ['source', 'target'], default: 'target' },
     balance: {
-      description: "Weighs sentences so that each label's count the same together, however rare it is.",
+      description: 'Gives each label the same weight in the loss, however rare it is.',
       type: 'boolean',
       default: false,
     },

@@ -66,7 +66,11 @@ interface FitJob extends EngineJob, TrainingJob {
   readonly settings: SettingValues<ReturnType<typeof learningSettings>>;
 }
 
-function traceTask(task: Task, shape: BertShape, pass: Pass): Program<keyof Batch, 'loss' | 'guesses'> {
+export function traceTask(
+  task: Pick<Task, 'head'>,
+  shape: BertShape,
+  pass: Pass,
+): Program<keyof Batch, 'loss' | 'guesses'> {
   const [ids, places, answers, shares] = [input('int32', 2), input('int32', 1), input('int32', 1), input('float32', 1)];
   const { states, output } = task.head(new Bert(shape, pass), ids, places);
   const { logits, crossEntropy } = projectedCrossEntropy(states, output, answers, pass.productType);

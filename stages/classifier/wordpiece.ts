@@ -43,7 +43,7 @@ export class WordPiece {
     this.#ids = new Map(pieces.map((piece, id) => [piece, id]));
   }
 
-  /** For one of `SPECIAL_PIECES`. */
+  /** For a piece that is in the vocabulary, as `SPECIAL_PIECES` always are. */
   idOf(piece: string): number {
     return this.#ids.get(piece) as number;
   }
