@@ -18,6 +18,8 @@ export interface Slice {
   readonly labels: Product;
   /** The axes that this slice varies on purpose, and where it says so. */
   readonly varied: ReadonlyMap<string, Place>;
+  /** What its plan says, where an axis that is left out has a default. */
+  readonly product?: Product;
 }
 
 export function readOnly(pipeline: Pipeline, options: readonly string[], mistakes: Mistakes): Product {
@@ -62,7 +64,7 @@ function planSlices(plan: Plan, goals: readonly string[], { axes, replicates }: 
     for (const [name, { values }] of axes) {
       labels.set(name, product.get(name) ?? [...values.keys()].slice(0, replicates.includes(name) ? undefined : 1));
     }
-    return { goals, labels, varied: new Map([...product.keys()].map((name) => [name, plan.place])) };
+    return { goals, labels, product, varied: new Map([...product.keys()].map((name) => [name, plan.place])) };
   });
 }
 
@@ -105,11 +107,17 @@ export function selectSlices(pipeline: Pipeline, selection: Selection, mistakes:
   checkStageNames(pipeline, selection.stages ?? [], mistakes);
   const only = readOnly(pipeline, selection.only ?? [], mistakes);
   const whole = slicesBeforeOnly(pipeline, selection, mistakes);
+  // An axis that no chosen plan varies is free to leave its baseline.
+  const isFree = (axis: string): boolean => !whole.some(({ product }) => product?.has(axis));
   const narrowed = whole.flatMap((slice) => {
     const labels = new Map(slice.labels);
     const varied = new Map(only.size > 0 ? [] : slice.varied);
     for (const [axis, kept] of only) {
-      labels.set(axis, labels.get(axis)?.filter((label) => kept.includes(label)) ?? []);
+      const offered = isFree(axis) ? [...(pipeline.axes.get(axis)?.values.keys() ?? [])] : (labels.get(axis) ?? []);
+      labels.set(
+        axis,
+        offered.filter((label) => kept.includes(label)),
+      );
       varied.set(axis, optionPlace(`--only ${axis}=${kept.join(',')}`));
     }
     return [...labels.values()].some(({ length }) => length === 0) ? [] : [{ ...slice, labels, varied }];

@@ -66,6 +66,18 @@ test('--only narrows, and a named stage takes the place of the goals', async () 
   await assert.rejects(load(STUDY, { only: ['los=none'] }), /unknown axis "los"; did you mean "loss"/);
 });
 
+test('--only takes the place of the baseline of an axis that no chosen plan varies', async () => {
+  const file = `axes: {scale: [small, paper], lr: [1, 2]}
+stages: {train: {with: {scale: $axes.scale, lr: $axes.lr}, run: 'true'}}
+plans: {rates: {vary: {lr: '*'}}, first: {vary: {lr: 1}}}`;
+  const paper = ['train[scale=paper,lr=1]', 'train[scale=paper,lr=2]'];
+  assert.deepEqual(await names(file, { only: ['scale=paper'] }), paper);
+  assert.deepEqual(await names(file, { only: ['scale=paper'], stages: ['train'] }), paper);
+  const both = `${file.slice(0, -1)}, large: {vary: {scale: paper}}}`;
+  assert.deepEqual(await names(both, { only: ['scale=paper'] }), ['train[scale=paper,lr=1]']);
+  assert.deepEqual(await names(both, { only: ['scale=paper'], plans: ['rates'] }), paper);
+});
+
 test('varying an axis that changes no job gets a warning', async () => {
   assert.match(
     (await load(`${STUDY}\n  plans: {idle: {vary: {tokens: '*'}}}`)).warnings.join(),
