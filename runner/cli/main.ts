@@ -1,32 +1,10 @@
 #!/usr/bin/env node
-/** The `graftline` command. Exit 0 on success, 1 when a job failed, 2 for a mistake in the call or the file. */
-import { codeOf, messageOf, UsageError } from '../errors.js';
-import { print } from '../report/text.js';
+/** The `graftline` command. */
+import { createRequire } from 'node:module';
 
-async function main(words: readonly string[]): Promise<number> {
-  try {
-    // A stage's options come from its definition, and its start-up time counts.
-    if (words[0] === 'stage') return await (await import('./stage.js')).stage(words.slice(1));
-    return await (await import('./program.js')).runProgram(words);
-  } catch (error) {
-    if (error instanceof UsageError) {
-      print(
-        error.message.split('\n').map((line) => (/^\S+:\d+:\d+: |^\.\.\./.test(line) ? line : `error: ${line}`)),
-        process.stderr,
-      );
-      return 2;
-    }
-    const { isFullDisk, DISK_FULL } = await import('../store/disk.js');
-    if (isFullDisk(error)) print([`error: ${DISK_FULL}`], process.stderr);
-    // The system's own errors say what happened. Any other is a fault of ours, and its stack helps to find it.
-    else if (/^(E[A-Z]+|SQLITE_\w+)$/.test(codeOf(error))) print([`error: ${messageOf(error)}`], process.stderr);
-    else console.error(error);
-    return 1;
-  }
-}
-
-// A reader that has left, as `head` does, or a closed terminal must not cut a run short.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-const exitCode = await main(process.argv.slice(2));
-for (const stream of [process.stdout, process.stderr]) await new Promise((flushed) => stream.write('', flushed));
-process.exit(exitCode);
+const words = process.argv.slice(2);
+// Loading a hundred modules would be a quarter of a rerun, so build/bundle.ts joins those of these two commands.
+const { start }: typeof import('./start.js') = ['run', 'status'].includes(words[0])
+  ? createRequire(import.meta.url)('./bundle/start.cjs')
+  : await import('./start.js');
+await start(words);

@@ -1,13 +1,25 @@
-/** Runs jobs on this machine, each in a session of its own. */
+/** Runs jobs on this machine, each alone in a session. */
+import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
+import { statOf } from '../expand/sources.js';
 import { formatDuration } from '../units.js';
 import { BASH, jobEnvironment, type Variables } from './environment.js';
 import type { Ending, Executor, Launch } from './executor.js';
+import { type Exit, Launcher } from './launcher.js';
 import { machineFacts } from './machine.js';
-import { type Family, killFamily, membersOf, processInfo, readsFromPipe, signalAll } from './processes.js';
+import {
+  endOf,
+  type Family,
+  killFamily,
+  lastProcessId,
+  membersOf,
+  processInfo,
+  readsFromPipe,
+  signalAll,
+  signalIn,
+} from './processes.js';
 import type { Allocation } from './workspace.js';
 import { JOB_FILES } from './wrapper.js';
 
@@ -32,16 +44,14 @@ export class LocalExecutor implements Executor {
   readonly watchEveryMs = 200;
   readonly #run = randomUUID();
   /** Waits for a line from this process. If the pipe closes without one, the runner was killed, and so are its jobs. */
-  readonly #guardian = execa(
+  readonly #guardian = spawn(
     BASH,
     ['--norc', '-c', 'read -r || exec "$@"', 'guardian', process.execPath, REAPER, `GRAFTLINE_RUN=${this.#run}`],
-    {
-      detached: true,
-      stdio: ['pipe', 'ignore', 'ignore'],
-      extendEnv: false,
-      reject: false,
-    },
+    { detached: true, env: {}, stdio: ['pipe', 'ignore', 'ignore'] },
   );
+  readonly #guardianEnd = endOf(this.#guardian);
+  /** The launchers that have no job, by the environment that they give. */
+  readonly #idle = new Map<string, Launcher[]>();
 
   /** `grace` is how many seconds a job has to save. */
   constructor(readonly grace: number) {}
@@ -60,27 +70,39 @@ export class LocalExecutor implements Executor {
   /** A cluster's node comes in here, with the folder alone. */
   async start(start: Start): Promise<Ending> {
     const began = performance.now();
-    return { ...(await this.#supervise(start)), seconds: Math.round(performance.now() - began) / 1000 };
+    const id = JSON.stringify(start.environment);
+    const idle = this.#idle.get(id) ?? [];
+    this.#idle.set(id, idle);
+    let launcher = idle.pop();
+    if (!launcher?.isOpen) launcher = new Launcher({ ...start.environment, GRAFTLINE_RUN: this.#run });
+    try {
+      const ending = await this.#supervise(launcher, start);
+      idle.push(launcher);
+      return { ...ending, seconds: Math.round(performance.now() - began) / 1000 };
+    } catch (error) {
+      // What is left in its session would pass for the next job's.
+      await launcher.close();
+      throw error;
+    }
   }
 
-  async #supervise({ folder, environment, time, stop, kill }: Start): Promise<Ending> {
-    const started = Date.now();
-    const subprocess = execa(BASH, ['--norc', `${folder}/${JOB_FILES.wrapper}`], {
-      cwd: folder,
-      env: { ...environment, GRAFTLINE_JOB: folder, GRAFTLINE_RUN: this.#run },
-      extendEnv: false,
-      detached: true,
-      stdio: 'ignore',
-      reject: false,
-    });
-    const family: Family = { mark: markOf(folder), leader: subprocess.pid };
+  async #supervise(launcher: Launcher, { folder, time, stop, kill }: Start): Promise<Ending> {
+    const [started, after] = [performance.now(), lastProcessId()];
+    const family: Family = { mark: markOf(folder), leader: launcher.pid };
     const timers: NodeJS.Timeout[] = [];
     let failure: string | undefined;
-    const killAll = (): void => signalAll(membersOf(family), 'SIGKILL');
+    let exit: Exit | undefined;
+    const send = (signal: NodeJS.Signals): void => {
+      const members = membersOf(family);
+      // The launcher may be yet to start it.
+      if (members.length === 0 && !exit) timers.push(setTimeout(send, 5, signal));
+      signalAll(members, signal);
+    };
+    const killAll = (): void => send('SIGKILL');
     const stopAll = (why: string): void => {
       if (failure) return;
       failure = why;
-      signalAll(membersOf(family), 'SIGTERM');
+      send('SIGTERM');
       timers.push(setTimeout(killAll, this.grace * 1000));
     };
     const interrupt = (): void => stopAll('interrupted');
@@ -91,7 +113,7 @@ export class LocalExecutor implements Executor {
       timers.push(setTimeout(() => stopAll(why), time * 1000));
     }
     try {
-      const result = await subprocess;
+      exit = await launcher.run(folder);
       if (failure) {
         // The shell dies at once, while the program that it started may still be saving.
         const deadline = Date.now() + this.grace * 1000;
@@ -99,11 +121,14 @@ export class LocalExecutor implements Executor {
         await killFamily(family);
         return { failure };
       }
-      const ending = await this.#endStragglers({ ...family, isBrief: Date.now() - started < 1000 }, stop);
-      if (result.signal) return { failure: `it was killed by ${result.signal}` };
-      return result.exitCode === undefined
-        ? { failure: `it could not start: ${result.originalMessage}` }
-        : { ...ending, failure: failure ?? ending.failure };
+      const isBrief = performance.now() - started < 1000;
+      const isAlone = isBrief && membersOf({ ...family, after }).length === 0;
+      const ending = isAlone ? {} : await this.#endStragglers(family, stop);
+      if ('failure' in exit) return exit;
+      // A wrapper that lives to pass on such a code has written its status.
+      const signal = signalIn(exit.code);
+      if (signal && !statOf(`${folder}/${JOB_FILES.status}`)?.size) return { failure: `it was killed by ${signal}` };
+      return { ...ending, failure: failure ?? ending.failure };
     } finally {
       for (const timer of timers) clearTimeout(timer);
       stop.removeEventListener('abort', interrupt);
@@ -134,7 +159,7 @@ export class LocalExecutor implements Executor {
   }
 
   async close(): Promise<void> {
-    this.#guardian.stdin.end('\n');
-    await this.#guardian;
+    this.#guardian.stdin?.on('error', () => undefined).end('\n');
+    await Promise.all([this.#guardianEnd, ...[...this.#idle.values()].flat().map((launcher) => launcher.close())]);
   }
 }

@@ -3,18 +3,20 @@
  * another session. So a process belongs to a job if it has the job's mark in its environment, or shares a session with
  * one that has. Where there is no /proc, the group is all that can be reached.
  */
+import type { ChildProcess } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const HAS_PROC = existsSync('/proc/self/stat');
+export const HAS_PROC = existsSync('/proc/self/stat');
 
 export interface Family {
   /** `NAME=value`, in the environment of the job's processes. */
   readonly mark: string;
-  /** The job's first process, which leads its session and group. */
+  /** The launcher, which leads the job's session and group, and is no member. */
   readonly leader?: number;
-  /** Only later ids need a look, since the job was too short for ids to wrap round. */
-  readonly isBrief?: boolean;
+  /** The last id given out before the job began, if that was too short a while ago for ids to have come full circle. */
+  readonly after?: number;
 }
 
 /** A process may end, or be another user's, at any moment. */
@@ -39,15 +41,25 @@ export function processInfo(pid: number): { parent: number; session: number; sta
     : { parent: Number(fields[1]), session: Number(fields[3]), start: fields[19] };
 }
 
+/** The id of the newest process, where the system tells. */
+export function lastProcessId(): number | undefined {
+  return Number(attempt(() => readFileSync('/proc/sys/kernel/ns_last_pid', 'utf8'))) || undefined;
+}
+
+/** The ids that may have been given out since `after`. Trying a few is quicker than listing all. */
+function idsAfter(after: number | undefined): number[] {
+  const count = after === undefined ? 0 : (lastProcessId() ?? 0) - after;
+  if (after === undefined || count <= 0 || count > 100) return readdirSync('/proc').map(Number).filter(Boolean);
+  return Array.from({ length: count }, (_, index) => after + 1 + index).filter((pid) => existsSync(`/proc/${pid}`));
+}
+
 /** Process ids, or without /proc the negative id of the group. */
-export function membersOf({ mark, leader, isBrief }: Family): number[] {
+export function membersOf({ mark, leader, after }: Family): number[] {
   if (!HAS_PROC) return leader && processInfo(-leader) ? [-leader] : [];
-  const least = isBrief && leader ? leader : 1;
   const sessions = new Set([leader]);
   const candidates: { pid: number; session: number }[] = [];
-  for (const name of readdirSync('/proc')) {
-    const pid = Number(name);
-    const session = pid >= least && pid !== process.pid ? processInfo(pid)?.session : undefined;
+  for (const pid of idsAfter(after)) {
+    const session = pid !== leader && pid !== process.pid ? processInfo(pid)?.session : undefined;
     if (!session) continue;
     candidates.push({ pid, session });
     if (sessions.has(session)) continue;
@@ -55,6 +67,16 @@ export function membersOf({ mark, leader, isBrief }: Family): number[] {
       sessions.add(session);
   }
   return candidates.filter(({ session }) => sessions.has(session)).map(({ pid }) => pid);
+}
+
+/** The signal for which a shell gives this exit code. */
+export function signalIn(code: number): string | undefined {
+  return code > 128 ? Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0] : undefined;
+}
+
+/** Resolves when a child has ended, or could not start. */
+export function endOf(child: ChildProcess): Promise<unknown> {
+  return new Promise((ended) => child.on('error', ended).on('exit', ended));
 }
 
 export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {

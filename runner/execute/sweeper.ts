@@ -1,7 +1,8 @@
 /** Removes the folders of finished jobs in the background: that can take longer than a short job itself. */
+import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync } from 'node:fs';
-import { execa } from 'execa';
+import { endOf } from './processes.js';
 
 const BATCH_MS = 500;
 
@@ -24,7 +25,7 @@ export class Sweeper {
   #sweep(): void {
     const batch = this.#waiting.splice(0);
     this.#timer = undefined;
-    this.#sweeping = this.#sweeping.then(() => execa('rm', ['-rf', ...batch], { reject: false, stdio: 'ignore' }));
+    this.#sweeping = this.#sweeping.then(() => endOf(spawn('rm', ['-rf', ...batch], { stdio: 'ignore' })));
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,5 @@
 /** Decides from what a job left in its folder whether it succeeded. That a file exists never says so. */
 import { readFileSync, statSync } from 'node:fs';
-import { constants } from 'node:os';
 import { dirname, join, normalize } from 'node:path';
 import { messageOf } from '../errors.js';
 import { withoutComments } from '../expand/outside.js';
@@ -11,6 +10,7 @@ import { isWithin } from '../read/work.js';
 import type { Metrics } from '../stage.js';
 import { formatSize } from '../units.js';
 import { maskSecrets } from './environment.js';
+import { signalIn } from './processes.js';
 import { lastLines } from './tail.js';
 import type { Workspace } from './workspace.js';
 
@@ -19,7 +19,7 @@ export function faultInExit(workspace: Workspace): string | undefined {
   if (!status.endsWith('\n')) return 'it ended before it could start or finish';
   if (status === 'stopped\n') return 'it was stopped by a signal';
   const code = Number(status);
-  const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
+  const signal = signalIn(code);
   if (signal === 'SIGKILL') return `exit code ${code} (SIGKILL: perhaps it ran out of memory)`;
   if (signal === 'SIGPIPE')
     return `exit code ${code} (SIGPIPE: a reader such as "head" left early; write "head FILE" or "sed -n 1,10p")`;

@@ -1,5 +1,5 @@
 /** Progress on a terminal: the latest jobs to end, and a line for each that is running. */
-import { Listr, ListrLogger, type ListrTask, ProcessOutput } from 'listr2';
+import type { ListrTask } from 'listr2';
 import { lastLines } from '../execute/tail.js';
 import { type Job, variantLabel } from '../expand/job.js';
 import type { Reporter, RunEvent } from '../schedule/events.js';
@@ -62,7 +62,7 @@ export class LiveReporter implements Reporter {
     return [...this.#recent, ...running].map((line) => printable(line).slice(0, columns - 6)).join('\n');
   }
 
-  #draw(): Promise<unknown> {
+  async #draw(): Promise<unknown> {
     // A terminal may give its size as zero, in which nothing would be drawn.
     process.stderr.rows ||= 24;
     process.stderr.columns ||= 80;
@@ -84,6 +84,8 @@ export class LiveReporter implements Reporter {
         clearInterval(timer);
       },
     };
+    // Loaded only now, since a run with nothing to do draws nothing.
+    const { Listr, ListrLogger, ProcessOutput } = await import('listr2');
     const processOutput = new ProcessOutput(process.stderr, process.stderr, { leaveEmptyLine: false });
     const logger = new ListrLogger({ useIcons: true, processOutput });
     return new Listr([run], {

@@ -132,6 +132,23 @@ test('a job that outlives the runner and its guardian is ended before its succes
   assert.deepEqual(membersOf({ mark: `T=${rig.control}` }), []);
 });
 
+test('a job that signals its whole group fails alone, and the next job starts as usual', async () => {
+  const rig = new Rig(`
+    stages:
+      term: {run: kill 0}
+      kill: {run: kill -9 0}
+      wrapper: {run: 'kill -9 $PPID'}
+      sound: {outputs: {out: o}, run: 'trap -p > o; (timeout --preserve-status 0.01 sleep 100 || echo $? >> o)'}`);
+  const { stdout, stderr } = await rig.expect(1, 'run', 'p.yaml', '--json', '--keep-going', '--jobs', '1');
+  const report = new Report(stdout, stderr);
+  assert.deepEqual(
+    ['term', 'kill', 'wrapper'].map((name) => report.job(name).reason),
+    ['it was stopped by a signal', 'it was killed by SIGKILL', 'it was killed by SIGKILL'],
+  );
+  assert.match(report.text('sound'), /^143$/m);
+  assert.doesNotMatch(report.text('sound'), /SIG(TERM|INT)/);
+});
+
 test('a second run waits and reuses, and commands that read work meanwhile', async () => {
   const rig = new Rig(HELD);
   const first = rig.run();

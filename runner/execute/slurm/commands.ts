@@ -1,5 +1,4 @@
 /** Slurm's own programs, and what they print. `sacct` is never needed: many sites have it off, and it lags. */
-import { execa } from 'execa';
 import { userEnvironment, type Variables } from '../environment.js';
 import type { Submission } from '../submission.js';
 
@@ -35,6 +34,7 @@ interface Call {
 /** Gives its standard output. What it says on standard error counts only if it fails. */
 export async function callSlurm(program: string, words: readonly string[], call: Call = {}): Promise<string> {
   const inherited = Object.entries(userEnvironment()).filter(([name]) => !UNWANTED.test(name));
+  const { execa } = await import('execa');
   const result = await execa(program, words, {
     env: { ...Object.fromEntries(inherited), ...call.variables },
     extendEnv: false,

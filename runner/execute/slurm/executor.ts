@@ -1,6 +1,5 @@
 /** Runs jobs on a Slurm cluster, over a shared file system. docs/clusters.md says how it behaves. */
 import { once } from 'node:events';
-import { setUpEngine } from '../../../stages/index.js';
 import { messageOf } from '../../errors.js';
 import type { Site } from '../../read/site.js';
 import { remove } from '../../store/layout.js';
@@ -123,6 +122,7 @@ export class SlurmExecutor implements Executor {
     const gpu = Boolean(job.resources.gpus);
     const wanted = job.env.GRAFTLINE_ENGINE ?? process.env.GRAFTLINE_ENGINE;
     if (work.kind !== 'built-in' || !work.definition.engine || (wanted === 'wasm' && !gpu)) return {};
+    const { setUpEngine } = await import('../../../stages/index.js');
     const install = (): Promise<unknown> =>
       Promise.race([
         setUpEngine((state) => notify({ type: 'queue', state, isRunning: false }), gpu),

@@ -1,0 +1,58 @@
+/**
+ * Joins the compiled modules of `run` and `status` into one file, which loads several times as fast. The modules stay
+ * where they are, for the other commands, the library and the programs that jobs start.
+ */
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { basename, dirname, join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build, type Plugin } from 'esbuild';
+
+const RUNNER = fileURLToPath(new URL('../runner/', import.meta.url));
+const CLI = join(RUNNER, 'cli');
+const BUNDLE = join(CLI, 'bundle');
+
+/** What is loaded lazily from cli/ and still goes in. The rest there belongs to other commands. */
+const COMMANDS = ['program.js', 'run.js', 'status.js'];
+const PACKAGES = ['commander', 'get-east-asian-width', 'yaml'];
+/** Packages that stay outside and can be required. Node 20.17 cannot require an ES module. */
+const COMMON_JS = ['esbuild'];
+
+const boundary: Plugin = {
+  name: 'boundary',
+  setup(bundler): void {
+    bundler.onResolve({ filter: /./ }, ({ path, importer, kind }) => {
+      if (!importer.startsWith(RUNNER) || isBuiltin(path) || PACKAGES.includes(path)) return undefined;
+      const file = path.startsWith('.') ? join(dirname(importer), path) : undefined;
+      const isLazy = kind === 'dynamic-import';
+      const isOtherCommand = isLazy && file && dirname(file) === CLI && !COMMANDS.includes(basename(file));
+      if (file?.startsWith(RUNNER) && !isOtherCommand) return undefined;
+      if (isLazy || COMMON_JS.includes(path)) return { path: file ? relative(BUNDLE, file) : path, external: true };
+      return { errors: [{ text: `"run" or "status" reaches this module, so it must load "${path}" with import()` }] };
+    });
+    // Each module finds its neighbours from where it lies itself.
+    bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
+      if (!path.startsWith(RUNNER)) return undefined;
+      const url = `require("node:url").pathToFileURL(__dirname + ${JSON.stringify(`/${relative(BUNDLE, path)}`)}).href`;
+      return { contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', url) };
+    });
+  },
+};
+
+await build({
+  entryPoints: [join(CLI, 'start.js')],
+  outfile: join(BUNDLE, 'start.cjs'),
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  banner: { js: '"use strict";' },
+  logLevel: 'warning',
+  plugins: [boundary],
+});
+
+for (const name of PACKAGES) {
+  const folder = join(RUNNER, '../../node_modules', name);
+  for (const file of readdirSync(folder).filter((file) => /^license/i.test(file)))
+    copyFileSync(join(folder, file), join(BUNDLE, `LICENSE.${name}`));
+}
