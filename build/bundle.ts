@@ -1,11 +1,14 @@
 /**
- * Joins the compiled modules of `run` and `status` into one file, which loads several times as fast. The modules stay
- * where they are, for the other commands, the library and the programs that jobs start.
+ * Joins the compiled modules of `run` and `status` into one script, and keeps its bytecode beside it: finding and
+ * compiling a hundred modules would be a third of a rerun. cli/main.ts loads it. The modules stay where they are, for the
+ * other commands, the library and the programs that jobs start.
  */
-import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build, type Plugin } from 'esbuild';
 
 const RUNNER = fileURLToPath(new URL('../runner/', import.meta.url));
@@ -27,30 +30,45 @@ const boundary: Plugin = {
       const isLazy = kind === 'dynamic-import';
       const isOtherCommand = isLazy && file && dirname(file) === CLI && !COMMANDS.includes(basename(file));
       if (file?.startsWith(RUNNER) && !isOtherCommand) return undefined;
-      if (isLazy || COMMON_JS.includes(path)) return { path: file ? relative(BUNDLE, file) : path, external: true };
+      if (isLazy || COMMON_JS.includes(path)) return { path: file ? `./${relative(CLI, file)}` : path, external: true };
       return { errors: [{ text: `"run" or "status" reaches this module, so it must load "${path}" with import()` }] };
     });
     // Each module finds its neighbours from where it lies itself.
     bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
       if (!path.startsWith(RUNNER)) return undefined;
-      const url = `require("node:url").pathToFileURL(__dirname + ${JSON.stringify(`/${relative(BUNDLE, path)}`)}).href`;
+      const url = `new URL(${JSON.stringify(relative(CLI, path))}, mainUrl).href`;
       return { contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', url) };
     });
   },
 };
 
-await build({
+const { outputFiles } = await build({
   entryPoints: [join(CLI, 'start.js')],
-  outfile: join(BUNDLE, 'start.cjs'),
   bundle: true,
+  write: false,
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  banner: { js: '"use strict";' },
+  banner: { js: '(function (require, importModule, mainUrl) { "use strict"; const module = {};' },
+  footer: { js: 'return module.exports; })' },
   logLevel: 'warning',
   plugins: [boundary],
 });
+// A script cannot import by itself. esbuild writes double quotes, so an import with single ones lies within a string.
+const text = outputFiles[0].text.replace(/\bimport\((?!')/g, 'importModule(');
 
+// Otherwise V8 leaves each function until it is called. It takes bytecode only under the flags that it was saved with.
+setFlagsFromString('--no-lazy');
+const script = new Script(text, { filename: 'graftline/dist/runner/cli/bundle/start.js' });
+setFlagsFromString('--lazy');
+
+rmSync(BUNDLE, { recursive: true, force: true });
+mkdirSync(BUNDLE);
+writeFileSync(join(BUNDLE, 'start.js'), text);
+writeFileSync(
+  join(BUNDLE, `start.js.${process.version}-${process.platform}-${process.arch}`),
+  script.createCachedData(),
+);
 for (const name of PACKAGES) {
   const folder = join(RUNNER, '../../node_modules', name);
   for (const file of readdirSync(folder).filter((file) => /^license/i.test(file)))

@@ -14,10 +14,10 @@ export function compareText(a: string, b: string): number {
 export function canonicalJson(value: unknown): string {
   if (value === null || typeof value !== 'object') return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
-  const fields: string[] = [];
+  let fields = '';
   for (const name of Object.keys(value).sort()) {
     const field = (value as Record<string, unknown>)[name];
-    if (field !== undefined) fields.push(`${JSON.stringify(name)}:${canonicalJson(field)}`);
+    if (field !== undefined) fields += `${fields && ','}${JSON.stringify(name)}:${canonicalJson(field)}`;
   }
-  return `{${fields.join(',')}}`;
+  return `{${fields}}`;
 }

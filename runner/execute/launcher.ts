@@ -10,8 +10,8 @@ import { JOB_FILES } from './wrapper.js';
 
 /** The trap lets it outlive a job's `kill 0`, and is not handed on, as ignoring the signals would be. */
 const SCRIPT = `trap : TERM INT
-while IFS= read -r -d '' GRAFTLINE_FOLDER; do
-  GRAFTLINE_JOB=$GRAFTLINE_FOLDER "$0" --norc "$GRAFTLINE_FOLDER/${JOB_FILES.wrapper}" < /dev/null > /dev/null
+while IFS= read -r -d '' GRAFTLINE_JOB; do
+  (export GRAFTLINE_JOB; source "$GRAFTLINE_JOB/${JOB_FILES.wrapper}") < /dev/null > /dev/null
   echo $?
 done`;
 
@@ -25,7 +25,7 @@ export class Launcher {
 
   /** Its jobs start with `environment`. */
   constructor(environment: Variables) {
-    this.#bash = spawn(BASH, ['--norc', '-c', SCRIPT, BASH], {
+    this.#bash = spawn(BASH, ['--norc', '-c', SCRIPT], {
       cwd: '/',
       env: environment,
       detached: true,

@@ -18,6 +18,7 @@ import {
   processInfo,
   readsFromPipe,
   signalAll,
+  signalFamily,
   signalIn,
 } from './processes.js';
 import type { Allocation } from './workspace.js';
@@ -69,7 +70,7 @@ export class LocalExecutor implements Executor {
 
   /** A cluster's node comes in here, with the folder alone. */
   async start(start: Start): Promise<Ending> {
-    const began = performance.now();
+    const began = process.uptime();
     const id = JSON.stringify(start.environment);
     const idle = this.#idle.get(id) ?? [];
     this.#idle.set(id, idle);
@@ -77,8 +78,10 @@ export class LocalExecutor implements Executor {
     if (!launcher?.isOpen) launcher = new Launcher({ ...start.environment, GRAFTLINE_RUN: this.#run });
     try {
       const ending = await this.#supervise(launcher, start);
-      idle.push(launcher);
-      return { ...ending, seconds: Math.round(performance.now() - began) / 1000 };
+      // It has had the signals that stopped its job, so its own end may be on the way.
+      if (ending.failure) await launcher.close();
+      else idle.push(launcher);
+      return { ...ending, seconds: Math.round((process.uptime() - began) * 1000) / 1000 };
     } catch (error) {
       // What is left in its session would pass for the next job's.
       await launcher.close();
@@ -87,16 +90,14 @@ export class LocalExecutor implements Executor {
   }
 
   async #supervise(launcher: Launcher, { folder, time, stop, kill }: Start): Promise<Ending> {
-    const [started, after] = [performance.now(), lastProcessId()];
+    const [started, after] = [process.uptime(), lastProcessId()];
     const family: Family = { mark: markOf(folder), leader: launcher.pid };
     const timers: NodeJS.Timeout[] = [];
     let failure: string | undefined;
     let exit: Exit | undefined;
     const send = (signal: NodeJS.Signals): void => {
-      const members = membersOf(family);
       // The launcher may be yet to start it.
-      if (members.length === 0 && !exit) timers.push(setTimeout(send, 5, signal));
-      signalAll(members, signal);
+      if (!signalFamily(family, signal) && !exit) timers.push(setTimeout(send, 5, signal));
     };
     const killAll = (): void => send('SIGKILL');
     const stopAll = (why: string): void => {
@@ -121,7 +122,7 @@ export class LocalExecutor implements Executor {
         await killFamily(family);
         return { failure };
       }
-      const isBrief = performance.now() - started < 1000;
+      const isBrief = process.uptime() - started < 1;
       const isAlone = isBrief && membersOf({ ...family, after }).length === 0;
       const ending = isAlone ? {} : await this.#endStragglers(family, stop);
       if ('failure' in exit) return exit;

@@ -20,7 +20,7 @@ export interface Family {
 }
 
 /** A process may end, or be another user's, at any moment. */
-function attempt<T>(action: () => T): T | undefined {
+export function attempt<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {
@@ -29,8 +29,13 @@ function attempt<T>(action: () => T): T | undefined {
 }
 
 /** Undefined for a process that is gone, or is a zombie. */
-export function processInfo(pid: number): { parent: number; session: number; start: string } | undefined {
-  if (!HAS_PROC) return attempt(() => process.kill(pid, 0)) ? { parent: 0, session: pid, start: '0' } : undefined;
+export function processInfo(
+  pid: number,
+): { parent: number; group: number; session: number; start: string } | undefined {
+  if (!HAS_PROC)
+    return attempt(() => process.kill(pid, 0))
+      ? { parent: 0, group: Math.abs(pid), session: pid, start: '0' }
+      : undefined;
   const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   // proc(5): after the name in brackets come state (3), ppid (4), pgrp, session (6), and later starttime (22).
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
@@ -38,7 +43,7 @@ export function processInfo(pid: number): { parent: number; session: number; sta
   // The first thread may be a zombie while others (num_threads, 20) are still at work.
   return /[ZX]/.test(fields[0]) && Number(fields[17]) <= 1
     ? undefined
-    : { parent: Number(fields[1]), session: Number(fields[3]), start: fields[19] };
+    : { parent: Number(fields[1]), group: Number(fields[2]), session: Number(fields[3]), start: fields[19] };
 }
 
 /** The id of the newest process, where the system tells. */
@@ -81,6 +86,14 @@ export function endOf(child: ChildProcess): Promise<unknown> {
 
 export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
   for (const pid of pids) attempt(() => process.kill(pid, signal));
+}
+
+/** Signals each member once: the group in one step, so that no child that is forked meanwhile escapes. False if none. */
+export function signalFamily(family: Family, signal: NodeJS.Signals): boolean {
+  const members = membersOf(family);
+  if (members.length === 0 || !family.leader) return false;
+  signalAll([-family.leader, ...members.filter((pid) => processInfo(pid)?.group !== family.leader)], signal);
+  return true;
 }
 
 /** Whether it, or a member that started it, has a pipe as its input. */

@@ -2,7 +2,8 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync } from 'node:fs';
-import { endOf } from './processes.js';
+import { remove } from '../store/layout.js';
+import { attempt, endOf } from './processes.js';
 
 const BATCH_MS = 500;
 
@@ -30,7 +31,9 @@ export class Sweeper {
 
   async close(): Promise<void> {
     clearTimeout(this.#timer);
-    if (this.#waiting.length > 0) this.#sweep();
+    // Starting `rm` takes longer than removing a folder or two.
+    if (this.#waiting.length > 2) this.#sweep();
+    for (const folder of this.#waiting.splice(0)) attempt(() => remove(folder));
     await this.#sweeping;
   }
 }

@@ -52,6 +52,14 @@ graftline_failed() { if [[ $- == *e* && $1 != 141 ]] && ((BASH_SUBSHELL)); then 
 trap 'graftline_failed $? "$BASH_COMMAND"' ERR
 source "$0"`;
 
+function maskingLines(folder: string, secrets: readonly string[]): string[] {
+  const lastLine = `end-of-${folder.slice(-24)}`;
+  return [
+    `exec > >(exec ${programLine('./mask.js')} ${lastLine} ${secrets.join(' ')}) 2>&1; GRAFTLINE_MASKER=$!`,
+    `trap 'echo ${lastLine}; wait $GRAFTLINE_MASKER' EXIT`,
+  ];
+}
+
 export interface Wrapping {
   readonly folder: string;
   /** Where the job starts, within `run`. */
@@ -80,12 +88,13 @@ export function wrapperScript({
   const job = isCommand
     ? `GRAFTLINE_ERRORS=${at('errors')} ${quote(BASH)} --norc -c ${quote(STRICT_BASH)} ${at('command')}`
     : `${programLine('./stage-process.js')} ${quote(folder)}`;
-  const lastLine = `end-of-${folder.slice(-24)}`;
-  const masker = `exec > >(exec ${programLine('./mask.js')} ${lastLine} ${secrets.join(' ')}) 2>&1; GRAFTLINE_MASKER=$!`;
-  const masking = secrets.length > 0 ? [masker, `trap 'echo ${lastLine}; wait $GRAFTLINE_MASKER' EXIT`] : [];
+  const masking = secrets.length > 0 ? maskingLines(folder, secrets) : [];
+  // The launcher reads this in a subshell. A prelude, which may take long, gets a process that bears the job's mark.
+  const ownProcess = site.prelude ? `((BASH_SUBSHELL)) && exec ${quote(BASH)} --norc ${at('wrapper')}\n` : '';
+  // The status is appended to the empty file, since ext4 writes a file out at once if it was cut short.
   return `#!/bin/bash
 # With --shell, this opens a shell in the job's folder, with its variables.
-GRAFTLINE_MODE=\${1-}
+${ownProcess}GRAFTLINE_MODE=\${1-}
 set --
 if [[ $GRAFTLINE_MODE != --shell ]]; then
   exec < /dev/null >> ${at('log')} 2>&1
@@ -99,9 +108,9 @@ fi
 ${surroundings.join('\n')}
 if [[ $GRAFTLINE_MODE == --shell ]]; then exec ${quote(BASH)} --norc; fi
 trap 'GRAFTLINE_STOPPED=stopped' TERM INT
-${job}
+[[ $GRAFTLINE_STOPPED ]] || ${job}
 GRAFTLINE_CODE=$?
-echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" > ${at('status')}
+echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" >> ${at('status')}
 exit $GRAFTLINE_CODE
 `;
 }

@@ -9,7 +9,7 @@ import { QUANTITIES } from '../read/quantities.js';
 import { faultInKey } from '../read/stage.js';
 import { isWithin } from '../read/work.js';
 import type { InputSpec, Json } from '../stage.js';
-import type { Input, Job, OutputInput, Resources, SingleInput, SourceInput } from './job.js';
+import type { Input, Job, OutputInput, Resources, SingleInput } from './job.js';
 import { outsidePathsIn, withoutComments } from './outside.js';
 import { checkSettings, textOf } from './settings.js';
 import { isProgram, type Sources } from './sources.js';
@@ -18,6 +18,7 @@ import { type Cell, isNull, itemsIn, leavesOf, type OutputValue, type ScalarValu
 type Fields = ReadonlyMap<string, Value>;
 
 const NO_FIELDS: Fields = new Map();
+const NO_FILES: Job['files'] = new Map();
 
 export class JobBuilder {
   readonly #jobs = new Map<Cell, Job>();
@@ -44,11 +45,7 @@ export class JobBuilder {
       env: this.#variables(env),
       files: this.#files(cell),
       tools: this.#texts(sections.tools, 'tools').map(({ text }) => text),
-      // The programs that a command finds on a PATH of its own are keyed like any others.
-      programs: this.#outsidePrograms(cell, [
-        ...settings.values(),
-        ...[...env].flatMap(([name, value]) => (name === 'PATH' ? [] : [value])),
-      ]),
+      programs: this.#outsidePrograms(cell, settings, env),
       parents: [...cell.parents].map((parent) => this.#jobs.get(parent) as Job),
       isGoal,
     };
@@ -75,6 +72,7 @@ export class JobBuilder {
 
   /** The fields of a section that cannot read other stages. */
   #plainFields(cell: Cell, section: Section): Fields {
+    if (!cell.sections[section]) return NO_FIELDS;
     const fields = new Map(this.#fields(cell, section));
     for (const [name, value] of fields) {
       const odd = leavesOf(value).find(({ kind }) => kind !== 'scalar');
@@ -87,6 +85,7 @@ export class JobBuilder {
   }
 
   #texts(value: Value | undefined, section: Section): ScalarValue[] {
+    if (!value) return [];
     return itemsIn(value).flatMap((item) => {
       if (item.kind === 'scalar') return [item];
       if (item.kind !== 'broken') this.mistakes.add(item.place, `each item of "${section}" must be text`);
@@ -155,12 +154,12 @@ export class JobBuilder {
       };
     }
     if (spec?.gathered) return fault('takes a gather, such as $STAGE.OUTPUT@AXIS=*');
+    if (!spec?.list && value.kind !== 'list') return this.#single(name, value, spec?.kind ?? 'any');
     const singles = itemsIn(value)
       .flatMap((item) => (item.kind === 'gather' ? [...item.entries.values()] : [item]))
       .flatMap((item) => this.#single(name, item, spec?.kind ?? 'any') ?? []);
     if (spec && singles.length === 0) return undefined;
-    if (spec ? !spec.list : value.kind !== 'list')
-      return singles.length > 1 ? fault('takes one path, not a list') : singles[0];
+    if (spec && !spec.list) return singles.length > 1 ? fault('takes one path, not a list') : singles[0];
     const number = (index: number): string => String(index + 1).padStart(String(singles.length).length, '0');
     return { kind: 'list', entries: new Map(singles.map((single, index) => [number(index), single])) };
   }
@@ -189,7 +188,8 @@ export class JobBuilder {
     return { kind: 'output', job: this.#jobs.get(cell) as Job, output, path };
   }
 
-  #files({ stage, sections }: Cell): Map<string, SourceInput> {
+  #files({ stage, sections }: Cell): Job['files'] {
+    if (!sections.files) return NO_FILES;
     const folder = dirname(stage.place.file);
     const files = new Map(this.#texts(sections.files, 'files').flatMap((item) => this.sources.files(item, folder)));
     for (const [name, { place }] of files) {
@@ -208,8 +208,11 @@ export class JobBuilder {
   }
 
   /** Any other absolute path that leads to a file of the user's is a mistake. */
-  #outsidePrograms({ stage: { work }, sections }: Cell, values: readonly Value[]): string[] {
+  #outsidePrograms({ stage: { work }, sections }: Cell, settings: Fields, env: Fields): string[] {
     const programs: string[] = [];
+    const values = [...settings.values()];
+    // The programs that a command finds on a PATH of its own are keyed like any others.
+    for (const [name, value] of env) if (name !== 'PATH') values.push(value);
     const texts: { text: string; place: Place }[] = values.flatMap(leavesOf).filter((leaf) => leaf.kind === 'scalar');
     if (work.kind === 'command') texts.push({ text: withoutComments(work.script), place: work.place });
     const untracked = this.#texts(sections.untracked, 'untracked').map(({ text, origin, place }) =>

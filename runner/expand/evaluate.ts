@@ -88,12 +88,11 @@ export class Evaluation {
         return this.#output(expression);
       case 'list':
         return { kind: 'list', items: expression.items.map((item) => this.#value(item)), place };
-      case 'map':
-        return {
-          kind: 'map',
-          fields: new Map([...expression.fields].map(([name, field]) => [name, this.#value(field)])),
-          place,
-        };
+      case 'map': {
+        const fields = new Map<string, Value>();
+        for (const [name, field] of expression.fields) fields.set(name, this.#value(field));
+        return { kind: 'map', fields, place };
+      }
       case 'by': {
         const chosen = expression.cases.get(this.#ask(expression.axis)) ?? expression.otherwise;
         if (chosen) return this.#value(chosen);

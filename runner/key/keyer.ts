@@ -127,7 +127,7 @@ export class Keyer {
       outputs: outputsOf(job.stage),
       env: job.env,
       programs: await this.tools.programs(job),
-      tools: await this.tools.probes(job),
+      tools: job.tools.length > 0 ? await this.tools.probes(job) : {},
       gpus: job.stage.work.kind === 'command' ? (job.resources.gpus ?? 0) : 0,
     };
     return { key: isComplete ? keyOf(parts) : undefined, parts, inputs, files };

@@ -3,11 +3,13 @@ import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'no
 import { sha256 } from '../digest.js';
 import { codeOf } from '../errors.js';
 import { VERSION } from '../version.js';
+import { type Flat, flatten, unflatten } from './flat-tree.js';
 import type { Node } from './tree.js';
 import type { Parsed } from './yaml.js';
 
 /** Below this many characters, parsing is as quick. */
 const WORTH_KEEPING = 16_000;
+const FORMAT = 2;
 
 interface Kept extends Parsed {
   readonly text: string;
@@ -30,7 +32,7 @@ export class ParseCache {
   constructor(readonly folder?: string) {}
 
   #pathOf(file: string): string {
-    return `${this.folder}/${sha256(`${VERSION} ${file}`).slice(0, 24)}`;
+    return `${this.folder}/${sha256(`${VERSION} ${FORMAT} ${file}`).slice(0, 24)}`;
   }
 
   #recall(file: string): Kept | undefined {
@@ -38,9 +40,9 @@ export class ParseCache {
     // A tree holds commands, so another user's is not believed.
     if (unlessRefused(() => statSync(path).uid) !== process.getuid?.()) return undefined;
     const bytes = unlessRefused(() => readFileSync(path));
-    return bytes && bytes.toString('latin1', 0, 64) === sha256(bytes.subarray(64))
-      ? JSON.parse(bytes.toString('utf8', 64))
-      : undefined;
+    if (!bytes || bytes.toString('latin1', 0, 64) !== sha256(bytes.subarray(64))) return undefined;
+    const kept: Omit<Kept, 'tree'> & { tree: Flat } = JSON.parse(bytes.toString('utf8', 64));
+    return { ...kept, tree: unflatten(kept.tree, file) };
   }
 
   async parse(text: string, file: string): Promise<Node> {
@@ -57,7 +59,7 @@ export class ParseCache {
   /** Called once the store exists. */
   save(): void {
     for (const [file, kept] of this.#unsaved) {
-      const json = Buffer.from(JSON.stringify(kept));
+      const json = Buffer.from(JSON.stringify({ ...kept, tree: flatten(kept.tree) }));
       const partial = `${this.#pathOf(file)}.${process.pid}`;
       unlessRefused(() => {
         mkdirSync(this.folder ?? '', { recursive: true });

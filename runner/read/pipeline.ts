@@ -39,11 +39,16 @@ class Mentions {
     if (cycles.length > 0) this.mistakes.throwIfAny();
     const isStage = (name: string): boolean => this.scope.outputs.has(name);
     const reads = new Map<string, Set<string>>();
+    const ofOthers = new Map<string, Set<string>>();
     for (const owner of order) {
-      const names = [...(graph.get(owner) ?? [])];
-      reads.set(owner, new Set(names.flatMap((name) => (isStage(name) ? [name] : [...(reads.get(name) ?? [])]))));
+      const stages = new Set<string>();
+      for (const name of graph.get(owner) ?? []) {
+        if (isStage(name)) stages.add(name);
+        else for (const stage of ofOthers.get(name) ?? []) stages.add(stage);
+      }
+      (isStage(owner) ? reads : ofOthers).set(owner, stages);
     }
-    return new Map([...reads].filter(([owner]) => isStage(owner)));
+    return reads;
   }
 }
 

@@ -10,15 +10,31 @@ export interface WrittenOutput {
   readonly pins: readonly { readonly axis: string; readonly value: string }[];
 }
 
-const NAME = String.raw`[\p{L}\p{N}_]+(?:-+[\p{L}\p{N}_]+)*`;
-const DOTTED = String.raw`${NAME}(?:\.${NAME})*`;
-const IS_NAME = new RegExp(`^${NAME}$`, 'u');
-const DOLLAR = new RegExp(String.raw`\$(?:(\$)|\((${DOTTED})\)|(?![\p{N}])(${DOTTED})|([({]))`, 'gu');
-const OUTPUT = new RegExp(String.raw`^\$(?:(${NAME})\.(${NAME})|\((${NAME})\.(${NAME})\))(.*)$`, 'su');
-const PIN_START = new RegExp(`@(?=${NAME}=)`, 'u');
+type Syntax = Readonly<Record<'name' | 'dollar' | 'output' | 'pinStart', RegExp>>;
+
+function syntaxWith(letter: string, digit: string): Syntax {
+  const name = `[${letter}${digit}_]+(?:-+[${letter}${digit}_]+)*`;
+  const dotted = String.raw`${name}(?:\.${name})*`;
+  return {
+    name: new RegExp(`^${name}$`, 'u'),
+    dollar: new RegExp(String.raw`\$(?:(\$)|\((${dotted})\)|(?![${digit}])(${dotted})|([({]))`, 'gu'),
+    output: new RegExp(String.raw`^\$(?:(${name})\.(${name})|\((${name})\.(${name})\))(.*)$`, 'su'),
+    pinStart: new RegExp(`@(?=${name}=)`, 'u'),
+  };
+}
+
+const ASCII = syntaxWith('A-Za-z', '0-9');
+let unicode: Syntax | undefined;
+
+/** The patterns for all of Unicode's letters are slow to compile, and seldom needed. */
+function syntaxFor(text: string): Syntax {
+  if (/^[ -~]*$/.test(text)) return ASCII;
+  unicode ??= syntaxWith(String.raw`\p{L}`, String.raw`\p{N}`);
+  return unicode;
+}
 
 export function isName(text: string): boolean {
-  return IS_NAME.test(text);
+  return syntaxFor(text).name.test(text);
 }
 
 function variableOf(dotted: string): Variable {
@@ -35,7 +51,7 @@ export function parseTemplate(text: string): Template {
   const parts: (string | Variable)[] = [];
   let literal = '';
   let end = 0;
-  for (const match of text.matchAll(DOLLAR)) {
+  for (const match of text.matchAll(syntaxFor(text).dollar)) {
     const [whole, dollar, delimited, bare, bracket] = match;
     literal += text.slice(end, match.index) + (dollar ?? '');
     end = match.index + whole.length;
@@ -55,11 +71,12 @@ export function parseTemplate(text: string): Template {
 
 /** Reads `$stage.output/path@axis=value`, or gives undefined for text of another kind. */
 export function parseOutput(text: string): WrittenOutput | undefined {
-  const match = OUTPUT.exec(text);
+  const syntax = syntaxFor(text);
+  const match = syntax.output.exec(text);
   const stage = match?.[1] ?? match?.[3];
   if (!match || !stage || stage === 'params' || stage === 'axes' || /^\d+$/.test(stage)) return undefined;
   const output = match[2] ?? match[4];
-  const [path, ...pins] = match[5].split(PIN_START);
+  const [path, ...pins] = match[5].split(syntax.pinStart);
   if (path !== '' && !path.startsWith('/')) {
     throw new ReferenceSyntaxError(`only /PATH and @AXIS=VALUE may follow $${stage}.${output}, not "${path}"`);
   }

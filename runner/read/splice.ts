@@ -38,7 +38,7 @@ export function splice(earlier: Parsed, earlierText: string, text: string): Node
   if (!earlier.isSelfContained || tree.kind !== 'map') return undefined;
   const section = tree.entries.findIndex(({ key }) => key.text === 'stages');
   const { key, value: stages } = tree.entries[section] ?? {};
-  const [before, after] = [earlierText, text].map((whole) => whole.split(/(?<=\n)/));
+  const [before, after] = [earlierText, text].map((whole) => whole.match(/[^\n]*\n|[^\n]+/g) ?? []);
   // Only in block style do the lines say where a stage ends.
   if (stages?.kind !== 'map' || !/^stages: *\n$/.test(before[key.place.line - 1])) return undefined;
   const startsItsLine = (entry: MapEntry): boolean =>

@@ -43,7 +43,7 @@ export function faultInKey(name: string, section: Section | 'outputs' | 'secrets
 function checkNames({ fields }: DeclaredStage, work: Work, secrets: ScalarNode[], mistakes: Mistakes): void {
   const variables = new Map<string, string>();
   for (const section of ['inputs', 'with', 'outputs', 'env', 'secrets', 'resources'] as const) {
-    if (section === 'outputs' && work.kind !== 'command') continue;
+    if (!fields[section] || (section === 'outputs' && work.kind !== 'command')) continue;
     for (const { text, place } of section === 'secrets' ? secrets : keysOf(fields[section], section, mistakes)) {
       const fault = faultInKey(text, section, work);
       if (fault) mistakes.add(place, fault);

@@ -21,7 +21,7 @@ export interface DeclaredStage {
 }
 
 export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+  return path.startsWith(folder) && (path === folder || path[folder.length] === '/' || folder.endsWith('/'));
 }
 
 function faultInOutput(name: string, path: string, others: Outputs): string | undefined {

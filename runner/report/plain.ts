@@ -5,11 +5,19 @@ import { nextReportAt, Pace } from './pace.js';
 import { print } from './text.js';
 import { linesFor } from './wording.js';
 
+/** With this many jobs to run, lines are gathered for a moment: each write wakes the reader, and slows short jobs. */
+const MANY_JOBS = 100;
+const GATHER_MS = 100;
+
 export class PlainReporter implements Reporter {
   readonly #running = new Map<Job, { pace: Pace; reportAt: number }>();
+  readonly #unprinted: string[] = [];
+  #gathers = false;
+  #timer: NodeJS.Timeout | undefined;
 
   report(event: RunEvent): void {
     const lines = linesFor(event);
+    if (event.type === 'planned') this.#gathers = event.total - event.cached >= MANY_JOBS;
     if (event.type === 'started') {
       this.#running.set(event.job, { pace: new Pace(event.seconds), reportAt: 2 });
       lines.push(`start   ${nameOf(event.job)}: ${event.reason}`);
@@ -27,8 +35,18 @@ export class PlainReporter implements Reporter {
         lines.push(`        ${nameOf(event.job)}: ${running.pace.describe()}`);
       }
     }
-    print(lines, process.stderr);
+    this.#unprinted.push(...lines);
+    if (this.#gathers) this.#timer ??= setTimeout(() => this.#print(), GATHER_MS);
+    else this.#print();
   }
 
-  async close(): Promise<void> {}
+  #print(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    print(this.#unprinted.splice(0), process.stderr);
+  }
+
+  async close(): Promise<void> {
+    this.#print();
+  }
 }

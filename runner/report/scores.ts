@@ -13,6 +13,7 @@ import { oneLine } from '../table/wording.js';
 const MOST_ROWS = 60;
 
 export function scoreLines(pipeline: Pipeline, outcomes: ReadonlyMap<Job, Outcome>): string[] {
+  if (![...outcomes.values()].some(({ result }) => result && Object.keys(result.metrics).length > 0)) return [];
   const findings = [...outcomes].map(([job, { status, reason, result }]): [Job, Finding] => [
     job,
     { result, reason, failure: status === 'failed' ? reason : undefined },

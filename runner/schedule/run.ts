@@ -95,12 +95,11 @@ async function checkNeeds(
 
 /** Surveys until all that was found cached is marked as in use, which a `gc` at the same moment may prevent. */
 async function surveyAndHold(surveyor: Surveyor): Promise<Map<Job, Assessment>> {
-  const { database, results, hasher } = surveyor.store;
+  const { results, hasher } = surveyor.store;
   for (;;) {
     const survey = await surveyor.survey();
     hasher.save();
-    if (database.transaction(() => [...survey.values()].every(({ result }) => !result || results.markUsed(result))))
-      return survey;
+    if (results.markUsed([...survey.values()].flatMap(({ result }) => result ?? []))) return survey;
   }
 }
 

@@ -161,7 +161,7 @@ export class Scheduler {
     const { surveyor, queue, clusterQueue } = this.setup;
     const assessment = await surveyor.assess(job, (parent) => this.outcomes.get(parent)?.result);
     const { keyed, result, reason, isEvicted } = assessment;
-    if (result && !surveyor.store.results.markUsed(result)) return void this.#unkeyed.push(job);
+    if (result && !surveyor.store.results.markUsed([result])) return void this.#unkeyed.push(job);
     if (result) {
       surveyor.ledger.noteResult(slotOf(job), result, !isEvicted);
       return this.#finish(job, { status: 'cached', reason, result, isEvicted });

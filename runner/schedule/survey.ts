@@ -60,8 +60,11 @@ export class Surveyor {
   async survey(): Promise<Map<Job, Assessment>> {
     for (;;) {
       const found = new Map<Job, Assessment>();
-      for (const job of this.project.jobs)
-        found.set(job, await this.assess(job, (parent) => found.get(parent)?.result));
+      const resultOf = (parent: Job): Result | undefined => found.get(parent)?.result;
+      for (const job of this.project.jobs) {
+        this.store.database.shareReads();
+        found.set(job, await this.assess(job, resultOf));
+      }
       // A job that may run needs its parents' bytes, and so on upwards through all that were evicted.
       const before = this.#wanted.size;
       for (const job of this.project.jobs.toReversed()) {

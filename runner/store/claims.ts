@@ -2,7 +2,17 @@
  * One builder per key, across runs. A claim is a symbolic link that names its owner, since making one is atomic on
  * NFS too, and since claims must outlive a lost database.
  */
-import { mkdirSync, readFileSync, rmSync, statSync, symlinkSync, unlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname } from 'node:os';
 import { sha256 } from '../digest.js';
 import { codeOf } from '../errors.js';
@@ -72,7 +82,9 @@ export class Claims {
 
   /** The live owner of a claim, if it has one. */
   holder(name: string): string | undefined {
-    const owner = linkTarget(`${this.layout.folder('claims')}/${name}`);
+    const path = `${this.layout.folder('claims')}/${name}`;
+    // Most keys have no claim, and an error is slow to make.
+    const owner = lstatSync(path, { throwIfNoEntry: false }) && linkTarget(path);
     return owner && this.isLive(owner) ? owner : undefined;
   }
 

@@ -63,12 +63,19 @@ export function isDamage(error: unknown): boolean {
 export class Database {
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #transaction: Sqlite.Transaction<(work: () => unknown) => unknown>;
+  #hasWal = false;
+  #sharedRead: NodeJS.Immediate | undefined;
 
   /** Without a path, the database lives in memory. */
   constructor(path?: string) {
-    const Connection: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
-    this.#sqlite = new Connection(path ?? ':memory:', { timeout: 60_000 });
+    const load = createRequire(import.meta.url);
+    const Connection: typeof Sqlite = load('better-sqlite3');
+    // Naming the addon saves a search for it.
+    const nativeBinding = load.resolve('better-sqlite3/build/Release/better_sqlite3.node');
+    this.#sqlite = new Connection(path ?? ':memory:', { timeout: 60_000, nativeBinding });
     try {
+      this.#transaction = this.#sqlite.transaction((work) => work());
       if (path) this.#chooseJournal(journalModeFor(statfsSync(dirname(path)).type));
       if (this.#format() > FORMAT) throw new UsageError(`${path} was written by a later Graftline; upgrade to use it`);
     } catch (error) {
@@ -88,6 +95,7 @@ export class Database {
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
       }
     }
+    this.#hasWal = this.#sqlite.pragma('journal_mode', { simple: true }) === 'wal';
     this.#sqlite.pragma('synchronous = NORMAL');
   }
 
@@ -106,9 +114,26 @@ export class Database {
   }
 
   #statement(sql: string): Sqlite.Statement {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#sqlite.prepare(sql));
+    return this.#statements.get(sql) as Sqlite.Statement;
+  }
+
+  /**
+   * Until this process next writes or waits, its reads see one state and take their lock once, which is most of their
+   * cost. Without WAL that would keep other processes from writing, so nothing changes.
+   */
+  shareReads(): void {
+    if (this.#sharedRead || !this.#hasWal || this.#sqlite.inTransaction) return;
+    this.#statement('BEGIN').run();
+    this.#sharedRead = setImmediate(() => this.#endSharedRead());
+  }
+
+  #endSharedRead(): void {
+    if (!this.#sharedRead) return;
+    clearImmediate(this.#sharedRead);
+    this.#sharedRead = undefined;
+    // After some errors, SQLite has ended it already.
+    if (this.#sqlite.inTransaction) this.#statement('ROLLBACK').run();
   }
 
   get<Row>(sql: string, ...values: unknown[]): Row | undefined {
@@ -120,14 +145,17 @@ export class Database {
   }
 
   run(sql: string, ...values: unknown[]): Sqlite.RunResult {
+    this.#endSharedRead();
     return this.#statement(sql).run(...values);
   }
 
   transaction<T>(work: () => T): T {
-    return this.#sqlite.inTransaction ? work() : this.#sqlite.transaction(work).immediate();
+    this.#endSharedRead();
+    return this.#sqlite.inTransaction ? work() : (this.#transaction.immediate(work) as T);
   }
 
   close(): void {
+    clearImmediate(this.#sharedRead);
     this.#sqlite.close();
   }
 }

@@ -1,10 +1,12 @@
 /** Frees space. It keeps every known pipeline's latest results and unfinished attempts, and all that a live run uses. */
 import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
 import { readSubmission, type Submission, submissionsIn } from '../execute/submission.js';
+import { groupBy } from '../groups.js';
 import { namesIn, remove, shortKey } from './layout.js';
 import { manifestsOnDisk } from './rebuild.js';
 import type { Result } from './results.js';
 import type { Store } from './store.js';
+import { View } from './view.js';
 
 export interface GcOptions {
   /** Results that were used within this many seconds stay too. */
@@ -28,6 +30,8 @@ export interface Garbage {
 interface Root {
   readonly pipeline: string;
   readonly stage: string;
+  /** As JSON. */
+  readonly variant: string;
   readonly result: string | null;
   readonly attempt: string | null;
 }
@@ -63,8 +67,9 @@ export class Collector {
   collect(): Garbage[] {
     const { database, layout, results, claims, hasher } = this.store;
     for (const result of manifestsOnDisk(layout)) if (!results.byId(result.id)) results.adopt(result);
+    const sql = 'SELECT pipeline, stage, json(variant) AS variant, result, attempt FROM latest';
     const roots = (): Root[] =>
-      database.all<Root>('SELECT * FROM latest').filter(({ pipeline }) => !this.options.forget.includes(pipeline));
+      database.all<Root>(sql).filter(({ pipeline }) => !this.options.forget.includes(pipeline));
     // In one transaction, so that no run can start to count on a result between the choice and the removal.
     const held = this.isReal ? database.transaction(() => this.#dropResults(roots())) : this.#dropResults(roots());
     const attempts = new Set(roots().map(({ attempt }) => shortKey(attempt ?? '')));
@@ -119,7 +124,7 @@ export class Collector {
     );
     for (const submission of submissionsIn(layout).values())
       if (this.#isSpared(submission)) for (const id of submission.reads) inUse.add(id);
-    const latest = new Map(roots.map(({ result, stage }) => [result, stage]));
+    const latest = groupBy(roots, ({ result }) => result);
     const whole = new Set(roots.filter(({ stage }) => !this.options.evict.includes(stage)).map(({ result }) => result));
     const all = results.all();
     const hasBytes = (result: Result): boolean => !results.isEvicted(result) || existsSync(layout.result(result));
@@ -129,7 +134,8 @@ export class Collector {
     );
     const counted = new Set<string>();
     for (const result of all.filter((each) => !stays(each))) {
-      const evictedFrom = latest.get(result.id);
+      const shownIn = latest.get(result.id) ?? [];
+      const evictedFrom = shownIn.at(-1)?.stage;
       if (evictedFrom && !hasBytes(result)) continue;
       const own = [...new Set(this.#objectsOf(result))].filter((path) => !wanted.has(path) && !counted.has(path));
       for (const path of own) counted.add(path);
@@ -138,7 +144,10 @@ export class Collector {
         0,
       );
       this.#count(evictedFrom ?? result.origin.stage, evictedFrom ? 'evicted outputs' : 'old results', bytes);
-      if (this.isReal) this.#remove(result, evictedFrom !== undefined);
+      if (!this.isReal) continue;
+      for (const { pipeline, stage, variant } of shownIn)
+        new View(layout, pipeline).hideOutputs({ stage, variant: JSON.parse(variant) }, result);
+      this.#remove(result, evictedFrom !== undefined);
     }
     return { wanted, counted };
   }

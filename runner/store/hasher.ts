@@ -44,7 +44,8 @@ export function* walk(
   const full = pathIn(root, { path });
   const stats = statOf(full);
   if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${shownPath(full)} is neither a file nor a folder`);
-  if (above.includes(inodeOf(stats))) throw new Error(`${shownPath(full)} is a link to a folder that holds it`);
+  if (stats.isDirectory() && above.includes(inodeOf(stats)))
+    throw new Error(`${shownPath(full)} is a link to a folder that holds it`);
   yield { path, stats };
   if (stats.isFile()) return;
   for (const name of readdirSync(full).sort()) {
@@ -76,20 +77,25 @@ export class Hasher {
     const content: Entry[] = [];
     const stamps: string[] = [];
     for (const { path, stats } of walk(root, skip)) {
-      const full = pathIn(root, { path });
-      const digest = stats.isFile() ? (this.#recall(stats) ?? (await this.#hash(full, stats))) : undefined;
+      if (stats.isDirectory()) {
+        content.push(entryOf(path, stats));
+        stamps.push(path);
+        continue;
+      }
+      const inode = inodeOf(stats);
+      const stamp = stampOf(stats);
+      const digest = this.#recall(inode, stamp) ?? (await this.#hash(pathIn(root, { path }), stats));
       content.push(entryOf(path, stats, digest));
-      stamps.push(stats.isFile() ? `${inodeOf(stats)}:${stampOf(stats)}` : path);
+      stamps.push(`${inode}:${stamp}`);
     }
     return { content, stamp: stamps.join() };
   }
 
-  #recall(stats: BigIntStats): string | undefined {
-    const inode = inodeOf(stats);
+  #recall(inode: string, stamp: string): string | undefined {
     const sql = 'SELECT stamp, digest FROM stamps WHERE inode = ?';
     const known =
       this.#unsaved.get(inode) ?? (this.options.trustsStamps ? this.database.get<Known>(sql, inode) : undefined);
-    return known?.stamp === stampOf(stats) ? known.digest : undefined;
+    return known?.stamp === stamp ? known.digest : undefined;
   }
 
   async #hash(path: string, stats: BigIntStats): Promise<string> {

@@ -58,7 +58,7 @@ export class Ledger {
   }
 
   get view(): View {
-    return new View(this.layout, `${this.layout.artifacts}/${this.#name}`);
+    return new View(this.layout, this.#name);
   }
 
   /** The file's own name, unless another pipeline that still exists has it. One that has moved hands it on. */

@@ -35,6 +35,6 @@ export function rebuildDatabase(layout: Layout, database: Database): void {
   }
   for (const [file, name] of names) {
     database.run('REPLACE INTO pipelines VALUES (?, ?)', file, name);
-    for (const shown of new View(layout, `${layout.artifacts}/${name}`).shownResults()) note(name, shown, shown.result);
+    for (const shown of new View(layout, name).shownResults()) note(name, shown, shown.result);
   }
 }

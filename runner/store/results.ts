@@ -81,7 +81,9 @@ interface Row {
 function parseRow({ id, manifest }: Row): Result {
   if (typeof manifest !== 'string' || idOf(manifest) !== id)
     throw new DamagedDatabase(`the record of the result ${id} has changed`);
-  return Object.assign(JSON.parse(manifest), { id });
+  const result = JSON.parse(manifest);
+  result.id = id;
+  return result;
 }
 
 export class Results {
@@ -143,9 +145,11 @@ export class Results {
     });
   }
 
-  /** Tells `gc` that a live run counts on the result. False if `gc` has taken it already. */
-  markUsed({ id }: Result): boolean {
-    return this.database.run('UPDATE results SET used = ? WHERE id = ?', Date.now(), id).changes > 0;
+  /** Tells `gc` that a live run counts on the results. False if `gc` has taken one already. */
+  markUsed(results: readonly Result[]): boolean {
+    const ids = [...new Set(results.map(({ id }) => id))];
+    const sql = 'UPDATE results SET used = ? WHERE id IN (SELECT value FROM json_each(?))';
+    return this.database.run(sql, Date.now(), JSON.stringify(ids)).changes === ids.length;
   }
 
   /** `gc --evict` or an archive dropped its bytes on purpose; its digests still serve the keys that follow from it. */

@@ -21,10 +21,14 @@ export function folderName(variant: Variant): string {
 }
 
 export class View {
+  readonly root: string;
+
   constructor(
     readonly layout: Layout,
-    readonly root: string,
-  ) {}
+    pipeline: string,
+  ) {
+    this.root = `${layout.artifacts}/${pipeline}`;
+  }
 
   folderOf({ stage, variant }: Slot): string {
     return `${this.root}/${stage}/${folderName(variant)}`;
@@ -58,11 +62,11 @@ export class View {
     }
   }
 
-  /** Removes the links into the store, and nothing that the user has put there. */
-  #clear(folder: string, kept?: ReadonlyMap<string, string>): void {
+  /** Removes the links into the store, or into that part of it, and nothing that the user has put there. */
+  #clear(folder: string, kept?: ReadonlyMap<string, string>, into = UP_TO_STORE): void {
     for (const name of namesIn(folder)) {
       const path = `${folder}/${name}`;
-      if (!kept?.has(name) && linkTarget(path)?.startsWith(UP_TO_STORE)) unlessMissing(() => unlinkSync(path));
+      if (!kept?.has(name) && linkTarget(path)?.startsWith(into)) unlessMissing(() => unlinkSync(path));
     }
   }
 
@@ -71,9 +75,15 @@ export class View {
     const folder = this.folderOf(slot);
     const links = this.#links(result, withOutputs);
     const isWrong = ([name, target]: [string, string]): boolean => linkTarget(`${folder}/${name}`) !== target;
+    if (!withOutputs) this.hideOutputs(slot, result);
     if (isKnown && ![...links].some(isWrong)) return;
     if (mkdirSync(folder, { recursive: true }) === undefined) this.#clear(folder, links);
     for (const [name, target] of links) this.#link(`${folder}/${name}`, target);
+  }
+
+  /** For a result whose bytes are gone. Its log and manifest stay. */
+  hideOutputs(slot: Slot, result: Result): void {
+    this.#clear(this.folderOf(slot), undefined, `${this.#target(this.layout.result(result))}/`);
   }
 
   showFailure(slot: Slot, log: string): void {

@@ -150,11 +150,14 @@ test('evicted outputs keep what follows them cached, and come back when needed',
   const { outputs } = (await rig.run()).job('first');
   await rig.expect(0, 'gc', '--yes', '--evict', 'first');
   assert.ok(!existsSync(outputs.out));
+  const shown = () => readdirSync(rig.path('artifacts/p/first/default')).sort();
+  assert.deepEqual(shown(), ['job.json', 'job.log']);
   await rig.expect(0, 'verify');
   const report = await rig.run();
   assert.deepEqual([report.ran, report.job('first').outputs, report.text('second')], [[], {}, 'one\none\n']);
   rig.edit('cat "$x" "$x"', 'cat "$x"');
   assert.deepEqual((await rig.run()).ran, ['first', 'second']);
+  assert.equal(shown().length, 3);
 });
 
 test('verify finds damage that file times hide, and repairs what it can', async () => {

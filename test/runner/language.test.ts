@@ -78,6 +78,14 @@ plans: {rates: {vary: {lr: '*'}}, first: {vary: {lr: 1}}}`;
   assert.deepEqual(await names(both, { only: ['scale=paper'], plans: ['rates'] }), paper);
 });
 
+test('names may have letters of any script', async () => {
+  const file = `axes: {größe: [1, 2]}
+stages:
+  数据: {with: {n: $axes.größe}, outputs: {out: o}, run: 'true'}
+  évaluer: {inputs: {x: $数据.out@größe=2}, run: 'true'}`;
+  assert.deepEqual(await names(file), ['数据[größe=2]', 'évaluer']);
+});
+
 test('varying an axis that changes no job gets a warning', async () => {
   assert.match(
     (await load(`${STUDY}\n  plans: {idle: {vary: {tokens: '*'}}}`)).warnings.join(),

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { flatten, unflatten } from '../../runner/read/flat-tree.js';
 import { splice } from '../../runner/read/splice.js';
 import { parseYaml } from '../../runner/read/yaml.js';
 import { Rig } from './rig.js';
@@ -76,6 +77,7 @@ test('whatever is edited, a spliced tree is the one that parsing the whole file 
           continue;
         }
         if (tree) assert.deepEqual(tree, parsed.tree);
+        assert.deepEqual(unflatten(JSON.parse(JSON.stringify(flatten(parsed.tree))), 'p.yaml'), parsed.tree);
         if (tree) spliced++;
       }
     },
