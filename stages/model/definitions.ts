@@ -185,8 +185,10 @@ export const fineTuneStage = defineStage({
       default: false,
     },
     weighting: {
-      description: "With `sum`, the discriminative loss is divided by the batch's number of tokens once more.",
-      enum: ['mean', 'sum'],
+      description:
+        "What the discriminative loss of the targeted tokens is divided by: the batch's target tokens (`mean`), the " +
+        'targeted ones (`targeted`), or both (`sum`).',
+      enum: ['mean', 'targeted', 'sum'],
       default: 'mean',
     },
     ...trainingSettings({ epochs: 1, learning_rate: 0.0002, warmup: 50 }),

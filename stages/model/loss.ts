@@ -29,8 +29,11 @@ export interface Discriminative {
   readonly temperature: number;
   /** Whether the negative is the best token other than the reference, rather than the best token. */
   readonly exclude_reference: boolean;
-  /** `sum` adds the generative loss up over tokens, as the authors' code does, and divides the whole by their number. */
-  readonly weighting: 'mean' | 'sum';
+  /**
+   * What the sum over targeted tokens is divided by. `mean`: all target tokens, the n of the equations. `targeted`: the
+   * targeted ones. `sum`: both, as in the authors' code, which adds the generative loss up and divides the whole by n.
+   */
+  readonly weighting: 'mean' | 'targeted' | 'sum';
 }
 
 export interface Objective {
@@ -98,7 +101,8 @@ export function computeLoss(predictions: Predictions, objective: Objective): { l
   const gap = subtract(logitOf(negatives(projected.logits, reference, exclude_reference)), positive);
   // Equations 4 and 3.
   const perToken = loss === 'max-margin' ? relu(add(gap, margin)) : softplus(multiply(gap, 1 / temperature));
-  let discriminative = meanOver(targeted, perToken);
+  let discriminative =
+    weighting === 'mean' ? meanOver(real, multiply(perToken, targeted)) : meanOver(targeted, perToken);
   if (weighting === 'sum') discriminative = multiply(discriminative, apply('Reciprocal', total(real)));
   // Equation 5.
   return { loss: add(multiply(generative, lambda), multiply(discriminative, 1 - lambda)), crossEntropy };

@@ -49,7 +49,9 @@ function byEquations(rows, { labelSmoothing, discriminative: d }) {
       const [a, b] = [Math.exp(plus / d.temperature), Math.exp(minus / d.temperature)];
       return -Math.log(a / (a + b));
     });
-  return d.lambda * generative + ((1 - d.lambda) * mean(perToken)) / (d.weighting === 'sum' ? real.length : 1);
+  const [n, k] = [real.length, perToken.length || 1];
+  const divisor = { mean: n, targeted: k, sum: n * k }[d.weighting];
+  return d.lambda * generative + ((1 - d.lambda) * perToken.reduce((a, b) => a + b, 0)) / divisor;
 }
 
 test('values and gradients follow the equations, for every setting', () => {
@@ -66,7 +68,7 @@ test('values and gradients follow the equations, for every setting', () => {
     margin: fc.constantFrom(0.3, 1.1),
     temperature: fc.constantFrom(1, 0.5),
     exclude_reference: fc.boolean(),
-    weighting: fc.constantFrom('mean', 'sum'),
+    weighting: fc.constantFrom('mean', 'targeted', 'sum'),
   });
   const objective = fc.record({
     labelSmoothing: fc.constantFrom(0, 0.1),
@@ -86,6 +88,18 @@ test('values and gradients follow the equations, for every setting', () => {
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+test('a worked case: by default a pronoun weighs no more than it does when all tokens are targeted', () => {
+  const discriminative = { loss: 'log-likelihood', lambda: 0, temperature: 1, exclude_reference: false };
+  const rows = [true, false, false, false].map((targeted) => ({ logits: [0, 1, 3, 0, 0], reference: 1, targeted }));
+  for (const [weighting, divisor] of Object.entries({ mean: 4, targeted: 1, sum: 4 })) {
+    const { loss, gradient } = onEngine(rows, { labelSmoothing: 0, discriminative: { ...discriminative, weighting } });
+    // log(1 + e^2) = 2.126928, and its slope is 1 / (1 + e^-2) = 0.880797.
+    assert.ok(Math.abs(loss - 2.126928 / divisor) < 1e-5);
+    const slope = 0.880797 / divisor;
+    assert.ok(greatestGap(gradient, [0, -slope, slope, ...Array(17).fill(0)]) < 1e-5);
+  }
 });
 
 test('a worked case: the margin loss pushes the reference up and the best token down', () => {

@@ -31,7 +31,7 @@ test('model/fine-tune is pinned', async () => {
   const result = await runStage('model/fine-tune', { ...corpora, model: released }, settings);
   assertPinned(
     result,
-    'v2 bpe=1 corpus=1 lines=1 metrics=1 networks=1 pronouns=1 random=1 search=1 tokenizer=1 training=1 8c921be3e887',
+    'v2 bpe=1 corpus=1 lines=1 metrics=1 networks=1 pronouns=1 random=1 search=1 tokenizer=1 training=1 75eeddcfe03a',
     rounded(result),
   );
 });
