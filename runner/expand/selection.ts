@@ -64,7 +64,10 @@ function planSlices(plan: Plan, goals: readonly string[], { axes, replicates }: 
     for (const [name, { values }] of axes) {
       labels.set(name, product.get(name) ?? [...values.keys()].slice(0, replicates.includes(name) ? undefined : 1));
     }
-    return { goals, labels, product, varied: new Map([...product.keys()].map((name) => [name, plan.place])) };
+    const leavesBaseline = ([name, chosen]: [string, readonly string[]]): boolean =>
+      chosen.some((label) => label !== axes.get(name)?.values.keys().next().value);
+    const varied = new Map([...product].filter(leavesBaseline).map(([name]) => [name, plan.place]));
+    return { goals, labels, product, varied };
   });
 }
 

@@ -86,6 +86,13 @@ stages:
   assert.deepEqual(await names(file), ['数据[größe=2]', 'évaluer']);
 });
 
+test('a plan that holds an axis at its baseline does not vary it', async () => {
+  const file = (seed: number) =>
+    `axes: {seed: [1, 2]}\nstages: {a: {run: 'true'}}\nplans: {p: {vary: {seed: ${seed}}}}`;
+  assert.deepEqual((await load(file(1))).warnings, []);
+  assert.match((await load(file(2))).warnings[0], /"seed" changes no job/);
+});
+
 test('varying an axis that changes no job gets a warning', async () => {
   assert.match(
     (await load(`${STUDY}\n  plans: {idle: {vary: {tokens: '*'}}}`)).warnings.join(),
