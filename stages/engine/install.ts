@@ -1,6 +1,6 @@
 /** Builds the native engine into a per-user cache: TensorFlow from its PyPI wheel, under TensorFlow.js's binding. */
 import { existsSync } from 'node:fs';
-import { mkdir, realpath, rename, rm } from 'node:fs/promises';
+import { mkdir, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -13,6 +13,27 @@ const BINDING_VERSION: string = createRequire(import.meta.url)('../../../package
   BINDING_PACKAGE
 ];
 const LIBRARIES = ['libtensorflow_cc.so.2', 'libtensorflow_framework.so.2'];
+
+/**
+ * TensorFlow uses no card unless it can open cuSOLVER, yet the library that opens it has every folder of NVIDIA's on its
+ * search path but that one. So a link stands in a folder that is searched.
+ */
+const CUSOLVER = { link: 'nvidia/cublas/lib/libcusolver.so.11', target: '../../cusolver/lib/libcusolver.so.11' };
+
+/**
+ * TensorFlow greets from a static constructor, before it has read TF_CPP_MIN_LOG_LEVEL. This library is linked last, so
+ * it starts first. The symbol is weak, so that a build without it merely greets.
+ */
+const QUIET_SOURCE = `#include "absl/base/log_severity.h"
+namespace absl {
+ABSL_NAMESPACE_BEGIN
+__attribute__((weak)) void SetMinLogLevel(LogSeverityAtLeast);
+ABSL_NAMESPACE_END
+}
+__attribute__((constructor)) static void quiet() {
+  if (absl::SetMinLogLevel) absl::SetMinLogLevel(absl::LogSeverityAtLeast::kWarning);
+}
+`;
 
 /** PyPI's CPU build for Arm goes by the plain name. The GPU build needs its dependencies, for CUDA's libraries. */
 const WHEELS: Record<Device, { size: string; pip: string[] }> = {
@@ -34,7 +55,7 @@ export function bindingPath(device: Device): string {
 }
 
 export function isInstalled(device: Device): boolean {
-  return existsSync(bindingPath(device));
+  return existsSync(bindingPath(device)) && (device === 'cpu' || existsSync(join(engineFolder(device), CUSOLVER.link)));
 }
 
 /** Leaves the libraries and the compiled binding in `work`/engine. */
@@ -74,6 +95,7 @@ async function build(device: Device, work: string, report: (step: string) => voi
   await mkdir(join(work, 'engine/tensorflow'), { recursive: true });
   const kept = [...LIBRARIES.map((library) => `tensorflow/${library}`), ...(device === 'gpu' ? ['nvidia'] : [])];
   for (const path of kept) await rename(join(work, 'wheels', path), join(work, 'engine', path));
+  if (device === 'gpu') await symlink(CUSOLVER.target, join(work, 'engine', CUSOLVER.link));
 
   report(`compiling the binding of ${BINDING_PACKAGE} ${BINDING_VERSION}`);
   // Packed, not installed: the package's own install script downloads an old TensorFlow from outside the registries.
@@ -83,11 +105,14 @@ async function build(device: Device, work: string, report: (step: string) => voi
     '--pack-destination=.',
   ]);
   await attempt('unpack the binding', 'tar', ['xzf', `tensorflow-tfjs-node-gpu-${BINDING_VERSION}.tgz`]);
+  const shared = ['-std=c++17', '-O2', '-shared', '-fPIC', '-Iwheels/tensorflow/include'];
+  await writeFile(join(work, 'quiet.cc'), QUIET_SOURCE);
+  await attempt('compile the binding', compiler, [...shared, 'quiet.cc', '-o', 'engine/tensorflow/libquiet.so']);
   const compile = [
-    ['-std=c++17', '-O2', '-shared', '-fPIC', '-DNAPI_VERSION=8', '-DNODE_GYP_MODULE_NAME=tfjs_binding'],
-    [`-I${nodeHeaders}`, '-Iwheels/tensorflow/include'],
+    [...shared, '-DNAPI_VERSION=8', '-DNODE_GYP_MODULE_NAME=tfjs_binding', `-I${nodeHeaders}`],
     ['package/binding/tfjs_backend.cc', 'package/binding/tfjs_binding.cc', '-o', 'engine/tfjs_binding.node'],
     ['-Lengine/tensorflow', ...LIBRARIES.map((library) => `-l:${library}`), '-Wl,-rpath,$ORIGIN/tensorflow'],
+    ['-Wl,--no-as-needed', '-lquiet'],
   ];
   await attempt('compile the binding', compiler, compile.flat());
   await attempt('load the binding', process.execPath, ['-e', 'require("./engine/tfjs_binding.node")']);
