@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { engineName, hardwareOf } from './devices.js';
 import type { Engine, Program, Session, Tensor, Values } from './graph.js';
-import { bindingPath, type Device } from './install.js';
+import { bindingPath, type Device, engineFolder } from './install.js';
 import { SavedModel } from './saved-model.js';
 
 interface Binding {
@@ -26,9 +26,9 @@ class NativeSession implements Session {
   readonly #model: SavedModel;
   readonly #id: number;
 
-  constructor(binding: Binding, programs: readonly Program[]) {
+  constructor(binding: Binding, programs: readonly Program[], device: Device) {
     this.#binding = binding;
-    this.#model = new SavedModel(programs);
+    this.#model = new SavedModel(programs, device);
     const folder = mkdtempSync(join(tmpdir(), 'graftline-graph-'));
     try {
       writeFileSync(join(folder, 'saved_model.pbtxt'), this.#model.text);
@@ -71,12 +71,30 @@ class NativeSession implements Session {
   }
 }
 
+const REQUIRED_VARIABLES: Record<Device, Record<string, string>> = {
+  // With oneDNN off, the bytes of a matrix product vary with the number of threads.
+  cpu: { TF_ENABLE_ONEDNN_OPTS: '1' },
+  gpu: {
+    TF_ENABLE_ONEDNN_OPTS: '0',
+    // The embeddings' gradient is our one sum whose order would vary. TF_DETERMINISTIC_OPS would fix that too, but it
+    // also takes the loss's gradient, [tokens, vocabulary], through the processor.
+    TF_USE_DETERMINISTIC_SEGMENT_REDUCTIONS: '1',
+    // Otherwise float32 products keep only 10 bits of each operand's fraction.
+    NVIDIA_TF32_OVERRIDE: '0',
+  },
+};
+
 /** TensorFlow reads its thread counts once, so the first call in a process decides them. */
 export function loadNativeEngine(device: Device, threads: number): Engine {
   process.env.TF_NUM_INTRAOP_THREADS = String(threads);
   process.env.TF_NUM_INTEROP_THREADS ??= String(Math.min(threads, 2));
-  // With oneDNN off, the bytes of a matrix product vary with the number of threads.
-  process.env.TF_ENABLE_ONEDNN_OPTS = '1';
+  Object.assign(process.env, REQUIRED_VARIABLES[device]);
+  if (device === 'gpu') {
+    // Otherwise a job takes all of the card's memory at its start.
+    process.env.TF_FORCE_GPU_ALLOW_GROWTH ??= 'true';
+    // Some kernels are compiled on first use, and would otherwise be so by whatever CUDA the machine has.
+    process.env.XLA_FLAGS ??= `--xla_gpu_cuda_data_dir="${join(engineFolder(device), 'nvidia/cuda_nvcc')}"`;
+  }
   process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
   const binding: Binding = createRequire(import.meta.url)(bindingPath(device));
   if (device === 'gpu' && !binding.isUsingGpuDevice()) {
@@ -87,6 +105,6 @@ export function loadNativeEngine(device: Device, threads: number): Engine {
   return {
     name: engineName(device),
     fastType: hasBfloat16 ? 'bfloat16' : 'float32',
-    load: (programs) => new NativeSession(binding, programs),
+    load: (programs) => new NativeSession(binding, programs, device),
   };
 }

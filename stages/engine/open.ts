@@ -38,5 +38,6 @@ export async function openEngine(
   const engine = await chooseEngine(job);
   const productType = precision === 'mixed' ? engine.fastType : 'float32';
   job.provenance({ engine: engine.name, threads: job.cpus, products: productType });
+  if (job.gpus > 0) job.provenance({ card: [...new Set(hardwareOf('gpu').map(({ name }) => name))].join(' or ') });
   return { engine, productType };
 }

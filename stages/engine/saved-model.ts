@@ -1,5 +1,6 @@
 /** Writes programs as one TensorFlow SavedModel, in protobuf's text format. */
-import type { Attributes, DType, LoopNode, Node, Program, Tensor, Update, Variable } from './graph.js';
+import type { Attributes, DType, LoopNode, Node, OpNode, Program, Tensor, Update, Variable } from './graph.js';
+import type { Device } from './install.js';
 import { bodyOf, nodesOf, operandsOf } from './order.js';
 
 const TYPES: Record<DType, string> = {
@@ -26,6 +27,14 @@ function encode(attributes: Attributes): Record<string, string> {
   return Object.fromEntries(encoded);
 }
 
+/** The axis, if the op reads one size from a shape. */
+function sizeAxisOf({ op, inputs }: OpNode): number | undefined {
+  if (op !== 'GatherV2') return undefined;
+  const [{ node: table }, { node: index }] = inputs;
+  const isSize = table.kind === 'op' && table.op === 'Shape' && index.kind === 'constant' && index.shape.length === 0;
+  return isSize ? index.values[0] : undefined;
+}
+
 export class SavedModel {
   readonly #lines: string[] = [];
   /** Each node's outputs, by their number. */
@@ -34,7 +43,10 @@ export class SavedModel {
   readonly #feeds = new Map<Node, string>();
   readonly #ends = new Map<Program, string>();
 
-  constructor(programs: readonly Program[]) {
+  constructor(
+    programs: readonly Program[],
+    private readonly device: Device = 'gpu',
+  ) {
     for (const program of programs) this.#addProgram(program);
   }
 
@@ -91,6 +103,20 @@ export class SavedModel {
     return handle;
   }
 
+  #addOp(node: OpNode, inputs: readonly string[]): string {
+    const axis = this.device === 'gpu' ? sizeAxisOf(node) : undefined;
+    if (axis === undefined) return this.#add(node.op, inputs, encode(node.attributes));
+    // Shapes lie in the processor's memory. A slice reads them there, while a gather waits for the card and back.
+    const bounds = [axis, axis + 1, 1].map((bound) =>
+      this.#addConstant('int32', [1], [bound], [`^${inputs[0].split(':')[0]}`]),
+    );
+    return this.#add(
+      'StridedSlice',
+      [inputs[0], ...bounds],
+      encode({ T: 'int32', Index: 'int32', shrink_axis_mask: 1 }),
+    );
+  }
+
   #addNode(node: Exclude<Node, LoopNode>, nameOf: (tensor: Tensor) => string): string {
     switch (node.kind) {
       case 'input': {
@@ -105,7 +131,7 @@ export class SavedModel {
       case 'read':
         return this.#add('ReadVariableOp', [this.#handleOf(node.variable)], encode({ dtype: node.variable.dtype }));
       case 'op':
-        return this.#add(node.op, node.inputs.map(nameOf), encode(node.attributes));
+        return this.#addOp(node, node.inputs.map(nameOf));
       case 'carried':
         throw new Error("a value from a loop's body is used outside it");
     }
