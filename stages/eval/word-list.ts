@@ -13,6 +13,9 @@ export function foldWord(text: string): string {
   return text.normalize().toLowerCase().replaceAll('’', "'");
 }
 
+/** An entry of a list, and the units of a text that spell it. */
+type Occurrence = Readonly<Record<'position' | 'first' | 'last', number>>;
+
 export class WordList {
   /** Folded and distinct, in the order given. */
   readonly words: readonly string[];
@@ -38,12 +41,24 @@ export class WordList {
 
   /** The position in `words` of each occurrence in plain text: "It's" holds "it", while "bit" and "its" do not. */
   findIn(text: string): number[] {
-    const units = unitsOf(foldWord(text));
-    const found: number[] = [];
+    return this.#occurrences(unitsOf(foldWord(text))).map(({ position }) => position);
+  }
+
+  /** Where each of those occurrences starts and ends, in text that is folded already. */
+  spansIn(folded: string): { start: number; end: number }[] {
+    const units = [...folded.matchAll(UNIT)];
+    return this.#occurrences(units.map(([unit]) => unit)).map(({ first, last }) => ({
+      start: units[first].index,
+      end: units[last].index + units[last][0].length,
+    }));
+  }
+
+  #occurrences(units: readonly string[]): Occurrence[] {
+    const found: Occurrence[] = [];
     for (let at = 0; at < units.length; ) {
       const entries = this.#byFirstUnit.get(units[at]);
       const entry = entries?.find((candidate) => candidate.units.every((unit, offset) => unit === units[at + offset]));
-      if (entry) found.push(entry.position);
+      if (entry) found.push({ position: entry.position, first: at, last: at + entry.units.length - 1 });
       at += entry?.units.length ?? 1;
     }
     return found;

@@ -3,7 +3,7 @@ import { loadWordList } from '../eval/word-list.js';
 import type { fineTuneStage } from './definitions.js';
 import { fit } from './fit.js';
 import { readModel } from './folder.js';
-import { markWords } from './marker.js';
+import { markSpeltWords, markWords } from './marker.js';
 import { readPairs } from './pairs.js';
 import { UNKNOWN } from './vocabulary.js';
 
@@ -24,8 +24,9 @@ export async function fineTune(job: JobOf<typeof fineTuneStage>): Promise<Metric
     job.warn(`${inputs.corpus} has ${unknown.size} pieces that the model lacks and cannot learn, such as: ${examples}`);
   }
   if (settings.loss === 'none') return fit(job, model, pairs);
+  const markerOf = model.text.settings.subwords ? markSpeltWords : markWords;
   return fit(job, model, pairs, {
     discriminative: { ...settings, loss: settings.loss },
-    mark: settings.tokens === 'pronouns' ? markWords(words, model.vocabulary) : undefined,
+    mark: settings.tokens === 'pronouns' ? markerOf(words, model.vocabulary) : undefined,
   });
 }

@@ -6,7 +6,7 @@ import type { trainStage } from './definitions.js';
 import { fit } from './fit.js';
 import { type Architecture, networkOf } from './folder.js';
 import { readPairs } from './pairs.js';
-import { TextProcessor, type TextSettings, tokenizerFor } from './text.js';
+import { BpeText, type TextSettings, tokenizerFor } from './text.js';
 import { Vocabulary } from './vocabulary.js';
 import { initialWeights } from './weights.js';
 
@@ -42,14 +42,12 @@ export async function train(job: TrainJob): Promise<Metrics> {
     ? learnJointCodes(inputs.corpus, textSettings, settings.merges ?? DEFAULT_MERGES)
     : readCodes(inputs.codes));
   const vocabulary = new Vocabulary();
-  const pairs = await readPairs(inputs.corpus, new TextProcessor(textSettings, codes), (piece) =>
-    vocabulary.add(piece),
-  );
+  const pairs = await readPairs(inputs.corpus, new BpeText(textSettings, codes), (piece) => vocabulary.add(piece));
 
   const size = vocabulary.pieces.length;
   const architecture = architectureOf(settings, size);
   const weights = initialWeights(networkOf(architecture).weights, settings.seed);
-  const text = new TextProcessor(textSettings, codes, vocabulary);
+  const text = new BpeText(textSettings, codes, vocabulary);
   const parameters = Object.values(weights).reduce((count, { data }) => count + data.length, 0);
   return { vocabulary: size, parameters, ...(await fit(job, { architecture, text, vocabulary, weights }, pairs)) };
 }

@@ -4,7 +4,6 @@ import { cutByTokens } from './batches.js';
 import { type Sources, sourceIds } from './context.js';
 import type { Model } from './folder.js';
 import { type SearchSettings, type Stepper, search } from './search.js';
-import { endsWord } from './text.js';
 
 /** Source pieces in a batch, times the beam. It is fixed, as a batch's shape can change the last bits of a result. */
 const BATCH_TOKENS = 6000;
@@ -12,24 +11,12 @@ const BATCH_TOKENS = 6000;
 export interface Watcher {
   /** Called after each batch with the share of the pieces that are done. */
   progress?(share: number): void;
-  /** Called with the index of each line that is translated in parts. */
+  /** Called with the index of each line that is too long, and so is translated in parts. */
   split?(line: number): void;
   readonly signal: AbortSignal;
 }
 
-/** Cuts after the last sentence that fits, or else the last word, or else the last piece. */
-export function cutToFit(pieces: readonly string[], most: number): string[][] {
-  const parts: string[][] = [];
-  for (let start = 0; start < pieces.length; start += parts[parts.length - 1].length) {
-    const window = pieces.slice(start, start + most);
-    const cut = (at: (piece: string) => boolean): number => window.findLastIndex(at) + 1;
-    const fits = start + most >= pieces.length;
-    parts.push(fits ? window : window.slice(0, cut((piece) => /^[.?!।。]$/.test(piece)) || cut(endsWord) || most));
-  }
-  return parts;
-}
-
-/** A line as ids: one sentence, or the parts of an over-long one, or nothing. */
+/** A line as ids: the parts that are translated on their own, which as a rule are one, or nothing. */
 type Parts = number[][];
 
 /** Sorted by length, and cut into batches. */
@@ -53,8 +40,8 @@ export async function translateLines(
   const { max_length, context: readsContext } = text.settings;
   const idsOf = (pieces: readonly string[]): number[] => pieces.map((piece) => vocabulary.idOf(piece));
   const sources = source.map((line, index) => {
-    const pieces = cutToFit(text.toPieces(line, 'source'), max_length);
-    if (pieces.length > 1) watcher.split?.(index);
+    const { parts: pieces, isCut } = text.toParts(line);
+    if (isCut) watcher.split?.(index);
     const before = (part: number): string[] => pieces[part - 1] ?? text.toPieces(context?.[index] ?? '', 'source');
     const parts = pieces.map((part, i) => sourceIds(idsOf(part), readsContext ? idsOf(before(i)) : [], max_length));
     const key = parts.join();

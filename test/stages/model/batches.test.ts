@@ -7,7 +7,7 @@ import { planEpoch } from '../../../stages/model/batches.js';
 import { markWords } from '../../../stages/model/marker.js';
 import { learningRate } from '../../../stages/model/optimizer.js';
 import { Sentences } from '../../../stages/model/sentences.js';
-import { cutToFit } from '../../../stages/model/translator.js';
+import { cutToFit } from '../../../stages/model/text.js';
 import { END, PAD, START, Vocabulary } from '../../../stages/model/vocabulary.js';
 import { Random } from '../../../stages/random.js';
 import { batchOf, pairsOf } from './tiny.js';
@@ -59,6 +59,7 @@ test('whole words are targeted, with all their pieces, and never the end of anot
   };
   assert.equal(marked("It 's a bene@@ f@@ it for them@@ selves , it@@ em", PRONOUNS), '100000011' + '0000');
   assert.equal(marked('the h@@ ard disk is h@@ ard', ['hard disk']), '01110000');
+  assert.equal(marked('is it a hard disk', ['hard disk', 'it']), '010110');
 });
 
 test('text that spells a special token is ordinary text', () => {
