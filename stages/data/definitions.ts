@@ -106,4 +106,57 @@ export const mixStage = defineStage({
   run: async (job): Promise<Metrics> => (await import('./mix.js')).mix(job),
 });
 
-export const dataStages: readonly StageDefinition[] = [mineStage, selectStage, mixStage];
+const share = { type: 'number', exclusiveMinimum: 0, maximum: 1 } as const;
+
+export const orderStage = defineStage({
+  name: 'data/order',
+  version: 1,
+  shared: sharing('lines', 'corpus', 'random'),
+  description: 'Lays out a curriculum: orders a corpus by difficulty, in phases that every training stage follows.',
+  inputs: {
+    corpus: { description: 'With `scores`, as data/difficulty writes them: the higher, the harder.', kind: 'folder' },
+  },
+  settings: {
+    order: {
+      description: 'The curriculum, or one of its controls.',
+      enum: ['easy-to-hard', 'hard-to-easy', 'shuffled'],
+      default: 'easy-to-hard',
+    },
+    phase_size: {
+      description:
+        'Pairs in a phase. Training shuffles within a phase and ends a batch with it, so give a multiple of the batch.',
+      type: 'integer',
+      minimum: 1,
+      default: 256,
+    },
+    pacing: {
+      description:
+        'With `none`, each pair comes once, in order. Otherwise each phase is drawn from the front of the order, which widens at this pace.',
+      enum: ['none', 'linear', 'root', 'exponential'],
+      default: 'none',
+    },
+    start: { description: 'With pacing, the share of the pairs that is open at first.', ...share, default: 0.2 },
+    open_at: {
+      description: 'With pacing, the share of the schedule after which all pairs are open.',
+      ...share,
+      default: 0.75,
+    },
+    passes: {
+      description: "With pacing, the schedule's length, in times the corpus.",
+      type: 'number',
+      exclusiveMinimum: 0,
+      maximum: 100,
+      default: 1,
+    },
+    seed: { description: 'Decides ties, the shuffled order and the draws.', type: 'integer', default: 1 },
+  },
+  outputs: { corpus: { description: 'The pairs in order, with a `phases` column.', kind: 'folder' } },
+  metrics: { pairs, phases: 'The number of phases.' },
+  check: ({ pacing, passes }) =>
+    pacing === 'none' && passes !== 1
+      ? ["`passes` needs a `pacing`. To repeat a fixed order, raise the training's `epochs`."]
+      : [],
+  run: async (job): Promise<Metrics> => (await import('./order.js')).order(job),
+});
+
+export const dataStages: readonly StageDefinition[] = [mineStage, selectStage, mixStage, orderStage];

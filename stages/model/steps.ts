@@ -1,8 +1,10 @@
 /** The traced steps of training. */
 import { gradients } from '../engine/gradients.js';
 import { assign, input, type Program, type Tensor, Variable } from '../engine/graph.js';
-import { add, reshape, zerosLike } from '../engine/ops.js';
+import type { OutputLayer } from '../engine/neural.js';
+import { add, range, reshape, sizeOf, zerosLike } from '../engine/ops.js';
 import type { Batch } from './batches.js';
+import { paddingMask } from './layers.js';
 import { computeLoss, type Objective } from './loss.js';
 import { type Network, outputLayer, type Pass } from './network.js';
 import type { Adam } from './optimizer.js';
@@ -11,16 +13,27 @@ import { learnable } from './weights.js';
 
 export type ScoringStep = Program<keyof Batch, 'loss' | 'crossEntropy'>;
 
-export function traceLoss(network: Network, pass: Pass, objective: Objective): ScoringStep {
-  const inputs: Record<keyof Batch, Tensor> = {
+export function batchInputs(): Record<keyof Batch, Tensor> {
+  return {
     source: input('int32', 2),
     previous: input('int32', 2),
     reference: input('int32', 2),
     targeted: input('float32', 2),
   };
+}
+
+/** A sampler never draws padding, so the policy whose gradient is taken must give it no probability either. */
+function withoutPadding({ embeddings, bias }: OutputLayer): OutputLayer {
+  const ban = paddingMask(range(sizeOf(embeddings, 0)));
+  return { embeddings, bias: bias ? add(bias, ban) : ban };
+}
+
+export function traceLoss(network: Network, pass: Pass, objective: Objective): ScoringStep {
+  const inputs = batchInputs();
+  const output = outputLayer(network, pass.weight);
   const predictions = {
     states: network.decode(pass, network.encode(pass, inputs.source), inputs.previous),
-    output: outputLayer(network, pass.weight),
+    output: objective.policy ? withoutPadding(output) : output,
     reference: reshape(inputs.reference, [-1]),
     targeted: inputs.targeted,
     productType: pass.productType,

@@ -6,10 +6,12 @@ import { openEngine } from '../../stages/engine/open.js';
 import { batchOf } from '../../stages/model/batches.js';
 import { type Architecture, networkOf } from '../../stages/model/folder.js';
 import { Learner, untrained } from '../../stages/model/learner.js';
-import { reinforce } from '../../stages/model/reinforce.js';
+import { Sentences } from '../../stages/model/sentences.js';
 import { END } from '../../stages/model/vocabulary.js';
 import { initialWeights } from '../../stages/model/weights.js';
 import { Random } from '../../stages/random.js';
+import { Agent } from '../../stages/reinforce/agent.js';
+import { play } from '../../stages/reinforce/episodes.js';
 import { PYTORCH, script } from '../peers/toolkits.js';
 
 const VOCABULARY = 8000;
@@ -58,14 +60,26 @@ async function ours(task: StepTask, precision: 'mixed' | 'float32'): Promise<Sid
       Array.from({ length: LENGTH }, () => END + 1 + random.below(VOCABULARY - END - 1)),
     );
   let step = 0;
-  const timeStep = (): number => {
+  const timeStep = async (): Promise<number> => {
     const [sources, targets] = [sentences(), sentences()];
+    const pairs = { source: new Sentences(), target: new Sentences(), phases: [[...sources.keys()]] };
+    for (const ids of sources) pairs.source.add(ids);
     const began = performance.now();
-    if (task.reinforce) reinforce(learner, sources, () => 0.5, ++step, { limit: LENGTH, learning_rate: 1e-5, seed: 1 });
-    else learner.train([batchOf(sources, targets)], ++step, 1e-5);
+    if (task.reinforce) {
+      const judge = async (): Promise<number[]> => sources.map(() => 0.5);
+      const player = { pairs, judge, stepper: learner.sampler.bind(learner), limit: LENGTH };
+      new Agent(learner).learn(await play(player, pairs.phases[0], [step]), ++step, 1e-5);
+    } else learner.train([batchOf(sources, targets)], ++step, 1e-5);
     return (performance.now() - began) / 1000;
   };
-  return { round: async () => median(Array.from({ length: STEPS }, timeStep)), close: () => learner.close() };
+  return {
+    async round() {
+      const times: number[] = [];
+      while (times.length < STEPS) times.push(await timeStep());
+      return median(times);
+    },
+    close: () => learner.close(),
+  };
 }
 
 async function pytorch(task: StepTask, bfloat16: boolean): Promise<Side> {

@@ -4,8 +4,6 @@ import fc from 'fast-check';
 import { input } from '../../../stages/engine/graph.js';
 import { drawToken, likeliestTokens } from '../../../stages/model/choice.js';
 import { Learner, untrained } from '../../../stages/model/learner.js';
-import { reinforce } from '../../../stages/model/reinforce.js';
-import { search } from '../../../stages/model/search.js';
 import { initialWeights } from '../../../stages/model/weights.js';
 import { Random } from '../../../stages/random.js';
 import { evaluate, floats, native, wasm } from '../engine/engines.js';
@@ -56,30 +54,5 @@ for (const engine of [native, wasm]) {
       ],
     ];
     assert.deepEqual([...evaluate(engine, fed, drawToken(x, 5, draws)).tokens.data], [1, 1, 3, 3, 3, 3, 3, 4]);
-  });
-}
-
-for (const kind of ['pre', 'rnn']) {
-  test(`${kind}: a sentence's sample does not depend on its batch, and REINFORCE raises the reward`, () => {
-    const learner = learnerFor(kind, { labelSmoothing: 0, policy: true });
-    const random = new Random('sources');
-    const sources = Array.from({ length: 8 }, () => randomSentence(random));
-    const sample = (rows) =>
-      search(
-        learner.sampler(rows.map((row) => new Random(row))),
-        rows.map((row) => sources[row]),
-        { beam: 1, length_penalty: 0 },
-      );
-    assert.deepEqual(
-      sample([...sources.keys()]),
-      [...sources.keys()].flatMap((row) => sample([row])),
-    );
-
-    const reward = (ids) => ids.filter((id) => id === 7).length / 4;
-    const rewards = Array.from({ length: 80 }, (_, i) => {
-      const samples = reinforce(learner, sources, reward, i + 1, { limit: 4, learning_rate: 0.02, seed: 1 });
-      return samples.reduce((sum, ids) => sum + reward(ids), 0) / samples.length;
-    });
-    assert.ok(rewards[0] < 0.3 && rewards.at(-1) > 0.8, `${rewards[0]} to ${rewards.at(-1)}`);
   });
 }

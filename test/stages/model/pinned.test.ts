@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { mock, test } from 'node:test';
 import { readLines } from '../../../stages/io/lines.js';
 import { assertPinned, file, runStage } from '../harness.js';
-import { SMALL, syntheticCorpora } from './tiny.js';
+import { RELEASED_MODEL as released, rounded, SMALL, syntheticCorpora } from './tiny.js';
 
 // Unlike the native engine's, WebAssembly's arithmetic is the same on every processor.
 process.env.GRAFTLINE_ENGINE = 'wasm';
@@ -11,11 +11,6 @@ mock.method(console, 'log', () => {});
 
 const data = await syntheticCorpora(100);
 const corpora = { corpus: data.train, dev: data.dev };
-const released = join(import.meta.dirname, '../../../../test/fixtures/model-format-1');
-
-/** JavaScript's `exp` and `pow` may differ in their last bit between releases of Node. */
-const rounded = ({ metrics }) =>
-  JSON.stringify(metrics, (_, value) => (typeof value === 'number' ? value.toPrecision(5) : value));
 
 test('model/train is pinned', async () => {
   const result = await runStage('model/train', corpora, { ...SMALL, epochs: 2 });

@@ -1,4 +1,5 @@
 /** Small networks and corpora for tests. */
+import { join } from 'node:path';
 import { batchOf as toBatch } from '../../../stages/model/batches.js';
 import { Rnn } from '../../../stages/model/rnn.js';
 import { Sentences } from '../../../stages/model/sentences.js';
@@ -46,3 +47,9 @@ export async function syntheticCorpora(pairs: number) {
 }
 
 export const SMALL = { source_language: 'de', layers: 1, width: 16, heads: 2, merges: 200, batch_tokens: 300 };
+
+export const RELEASED_MODEL = join(import.meta.dirname, '../../../../test/fixtures/model-format-1');
+
+/** JavaScript's `exp` and `pow` may differ in their last bit between releases of Node. */
+export const rounded = ({ metrics }) =>
+  JSON.stringify(metrics, (_, value) => (typeof value === 'number' ? value.toPrecision(5) : value));

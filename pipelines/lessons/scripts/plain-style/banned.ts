@@ -1,0 +1,1 @@
+export const BANNED = /\bvery\b/i;
