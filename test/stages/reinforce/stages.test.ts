@@ -113,13 +113,16 @@ test('a fine-tuning that is interrupted ends with the weights and curve of an un
 });
 
 test('the weights kept have the best dev reward, and a loss of reward is reported', async () => {
+  // At the start the model dodges, which is just what this dev set wants.
+  const dev = scratch();
+  await writeCorpus(dev, { source: sources, target: dodges });
   const settings = { method: 'reinforce', reward: 'bleu', learning_rate: 0.1, validate_every: 2, patience: 2 };
-  const { metrics, outputs, warnings } = await runStage('model/reinforce', { model, corpus, dev: corpus }, settings);
+  const { metrics, outputs, warnings } = await runStage('model/reinforce', { model, corpus, dev }, settings);
   assert.equal(metrics.dev_reward, Math.max(...metrics.curve.slice(1).map((point) => point.dev_reward)));
   assert.equal(metrics.steps, metrics.best_step + 4);
   const kept = await runStage(
     'data/difficulty',
-    { model: outputs.model, corpus },
+    { model: outputs.model, corpus: dev },
     { measure: 'reward', reward: 'bleu' },
   );
   assert.equal(kept.metrics.mean, -metrics.dev_reward);
