@@ -14,11 +14,12 @@ export async function fineTune(job: JobOf<typeof fineTuneStage>): Promise<Metric
   const words = await loadWordList(inputs.word_list, settings.words, settings);
   job.progress({ done: 0, detail: 'reading the corpus' });
   const unknown = new Set<string>();
-  const pairs = await readPairs(inputs.corpus, model.text, (piece) => {
+  const idOf = (piece: string): number => {
     const id = model.vocabulary.idOf(piece);
     if (id === UNKNOWN) unknown.add(piece);
     return id;
-  });
+  };
+  const pairs = await readPairs(inputs.corpus, model.text, idOf, job.cpus);
   if (unknown.size > 0) {
     const examples = [...unknown].slice(0, 10).join(' ');
     job.warn(`${inputs.corpus} has ${unknown.size} pieces that the model lacks and cannot learn, such as: ${examples}`);

@@ -1,9 +1,9 @@
 /** Reads a corpus into ids, a batch of rows at a time. */
 import { join } from 'node:path';
 import { InputError } from '../../runner/stage.js';
-import { corpusBatches } from '../corpus/folder.js';
 import type { Pairs } from './batches.js';
 import { requireContext, sourceIds } from './context.js';
+import { cutBatches } from './corpus-pieces.js';
 import { Sentences } from './sentences.js';
 import type { TextProcessor } from './text.js';
 import { END } from './vocabulary.js';
@@ -19,17 +19,18 @@ export async function readPairs(
   folder: string,
   text: TextProcessor,
   idOf: (piece: string) => number,
+  cpus = 1,
 ): Promise<ReadPairs> {
   const pairs = { source: new Sentences(), target: new Sentences(), phases: [] as number[][] };
   const skippedRows: number[] = [];
   const { max_length, context } = text.settings;
   if (context) requireContext(folder);
+  const fits = (length: number): boolean => length > 0 && length <= max_length;
   let phase = 0;
-  for await (const batch of corpusBatches(folder)) {
-    for (const [i, line] of batch.source.entries()) {
+  for await (const batch of cutBatches(folder, text, idOf, cpus)) {
+    for (let i = 0; i < batch.rows; i++) {
       const row = pairs.source.count + skippedRows.length;
-      const sides = [text.toPieces(line, 'source'), text.toPieces(batch.target[i], 'target')];
-      if (sides.some(({ length }) => length === 0 || length > max_length)) {
+      if (!fits(batch.source.lengthOf(i)) || !fits(batch.target.lengthOf(i))) {
         skippedRows.push(row);
         continue;
       }
@@ -41,9 +42,8 @@ export async function readPairs(
       if (next > phase) pairs.phases.push([]);
       phase = next;
       pairs.phases[pairs.phases.length - 1].push(pairs.source.count);
-      const before = context ? text.toPieces(batch.context?.[i] ?? '', 'source') : [];
-      pairs.source.add(sourceIds(sides[0].map(idOf), before.map(idOf), max_length));
-      pairs.target.add([...sides[1].map(idOf), END]);
+      pairs.source.add(sourceIds(batch.source.idsOf(i), batch.context?.idsOf(i) ?? [], max_length));
+      pairs.target.add([...batch.target.idsOf(i), END]);
     }
   }
   const skipped = skippedRows.length;

@@ -33,8 +33,18 @@ export interface SourceParts {
   readonly isCut: boolean;
 }
 
+/** All that another thread needs to cut text as a `BpeText` does. */
+export interface BpeRecipe {
+  readonly settings: TextSettings;
+  readonly codes: Codes;
+  /** Those that may be written. Default: all. */
+  readonly pieces?: readonly string[];
+}
+
 export interface TextProcessor {
   readonly settings: TextSettings;
+  /** Without one, a corpus is cut line by line with `toPieces`, on one core. */
+  readonly recipe?: BpeRecipe;
   /** The same, for a model that is to read context. */
   withContext(vocabulary: Vocabulary): TextProcessor;
   toPieces(line: string, side: Side): string[];
@@ -71,6 +81,7 @@ export function cutToFit(
 
 /** That of a model which was trained here. */
 export class BpeText implements TextProcessor {
+  readonly recipe: BpeRecipe;
   readonly #tokenizers: Readonly<Record<Side, (line: string) => string>>;
   readonly #segment: (line: string) => string;
   readonly #detokenize: (line: string) => string;
@@ -81,6 +92,7 @@ export class BpeText implements TextProcessor {
     private readonly codes: Codes,
     vocabulary?: Vocabulary,
   ) {
+    this.recipe = { settings, codes, pieces: vocabulary && [...vocabulary.pieces] };
     this.#tokenizers = { source: tokenizerFor(settings, 'source'), target: tokenizerFor(settings, 'target') };
     this.#segment = createSegmenter(codes, { vocabulary: vocabulary && new Set(vocabulary.pieces) });
     this.#detokenize = createDetokenizer(settings.target_language, { unescape: false, typographic: true });

@@ -1,12 +1,11 @@
 import type { JobOf, Metrics } from '../../runner/stage.js';
-import { corpusBatches } from '../corpus/folder.js';
 import { type Codes, learnCodes, readCodes } from '../text/bpe.js';
-import { splitAtSpaces } from '../text/codes.js';
+import { countTokens } from './corpus-pieces.js';
 import type { trainStage } from './definitions.js';
 import { fit } from './fit.js';
 import { type Architecture, networkOf } from './folder.js';
 import { readPairs } from './pairs.js';
-import { BpeText, type TextSettings, tokenizerFor } from './text.js';
+import { BpeText, type TextSettings } from './text.js';
 import { Vocabulary } from './vocabulary.js';
 import { initialWeights } from './weights.js';
 
@@ -14,17 +13,9 @@ type TrainJob = JobOf<typeof trainStage>;
 
 const DEFAULT_MERGES = 8000;
 
-async function learnJointCodes(corpus: string, text: TextSettings, merges: number): Promise<Codes> {
-  const counts = new Map<string, number>();
-  for (const side of ['source', 'target'] as const) {
-    const tokenize = tokenizerFor(text, side);
-    for await (const batch of corpusBatches(corpus)) {
-      for (const line of batch[side]) {
-        for (const word of splitAtSpaces(tokenize(line))) counts.set(word, (counts.get(word) ?? 0) + 1);
-      }
-    }
-  }
-  return learnCodes(counts, { merges });
+async function learnJointCodes({ inputs, settings, cpus }: TrainJob, text: TextSettings): Promise<Codes> {
+  const counts = await countTokens(inputs.corpus, text, cpus);
+  return learnCodes(counts, { merges: settings.merges ?? DEFAULT_MERGES }, counts.length);
 }
 
 function architectureOf(settings: TrainJob['settings'], vocabulary: number): Architecture {
@@ -38,11 +29,14 @@ export async function train(job: TrainJob): Promise<Metrics> {
   const { source_language, target_language, lowercase, max_length, context } = settings;
   const textSettings = { source_language, target_language, lowercase, max_length, context: context || undefined };
   job.progress({ done: 0, detail: 'reading the corpus' });
-  const codes = await (inputs.codes === undefined
-    ? learnJointCodes(inputs.corpus, textSettings, settings.merges ?? DEFAULT_MERGES)
-    : readCodes(inputs.codes));
+  const codes = await (inputs.codes === undefined ? learnJointCodes(job, textSettings) : readCodes(inputs.codes));
   const vocabulary = new Vocabulary();
-  const pairs = await readPairs(inputs.corpus, new BpeText(textSettings, codes), (piece) => vocabulary.add(piece));
+  const pairs = await readPairs(
+    inputs.corpus,
+    new BpeText(textSettings, codes),
+    (piece) => vocabulary.add(piece),
+    job.cpus,
+  );
 
   const size = vocabulary.pieces.length;
   const architecture = architectureOf(settings, size);
