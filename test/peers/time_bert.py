@@ -8,7 +8,7 @@ import torch
 from transformers import AutoTokenizer, BertForSequenceClassification
 
 task = json.load(sys.stdin)
-torch.set_num_threads(task["threads"])
+torch.set_num_threads(1)
 source = {"pretrained_model_name_or_path": task["name"], "revision": task["revision"]}
 tokenizer = AutoTokenizer.from_pretrained(**source, tokenizer_type="bert")
 sentences = task["sentences"]
@@ -27,9 +27,9 @@ def sorted_batches():
 
 def seconds_of_second(work):
     work()
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def speeds(low):
