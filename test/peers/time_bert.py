@@ -11,7 +11,8 @@ task = json.load(sys.stdin)
 torch.set_num_threads(1)
 source = {"pretrained_model_name_or_path": task["name"], "revision": task["revision"]}
 tokenizer = AutoTokenizer.from_pretrained(**source, tokenizer_type="bert")
-sentences = task["sentences"]
+# So that batches are of like length, as ours are.
+sentences = sorted(task["sentences"], key=lambda line: len(tokenizer.tokenize(line)))
 
 
 def encoded(lines):
@@ -19,10 +20,7 @@ def encoded(lines):
 
 
 def sorted_batches():
-    """Of like length, as ours are."""
-    lengths = [len(ids) for ids in tokenizer(sentences)["input_ids"]]
-    lines = [line for _, line in sorted(zip(lengths, sentences, strict=True))]
-    return [encoded(lines[at : at + 32]) for at in range(0, len(lines), 32)]
+    return [encoded(sentences[at : at + 32]) for at in range(0, len(sentences), 32)]
 
 
 def seconds_of_second(work):
