@@ -156,7 +156,8 @@ stages:
           by: pair
           cases:
             fr-en: { name: google-bert/bert-base-uncased, revision: 86b5e0934494bd15c9632b12f734a8a67f723594 }
-            en-hi: { name: google-bert/bert-base-multilingual-uncased, revision: 7cbf9a625e29989f6b9c6c2fa68234c304f7e38f }
+            en-hi:
+              { name: google-bert/bert-base-multilingual-uncased, revision: 7cbf9a625e29989f6b9c6c2fa68234c304f7e38f }
   new-bert:
     uses: classifier/create
     inputs: { text: $supervised.corpus/target, exclude: *held-out }
