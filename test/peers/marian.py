@@ -16,7 +16,7 @@ from transformers import MarianConfig, MarianMTModel, MarianTokenizer
 TAGS = [">>eng<<", ">>fra<<"]
 
 
-def make_tokenizer(folder, task, arrange):
+def make_tokenizer(folder, task, arrange, size=200):
     """`arrange` places the special pieces among the others, which are in an order that neither .spm file has."""
     folder.mkdir()
     pieces = set(TAGS)
@@ -25,7 +25,7 @@ def make_tokenizer(folder, task, arrange):
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(task[side]),
             model_writer=model,
-            vocab_size=200,
+            vocab_size=size,
             hard_vocab_limit=False,
             num_threads=1,
             minloglevel=2,
@@ -39,16 +39,16 @@ def make_tokenizer(folder, task, arrange):
     return MarianTokenizer(*paths, source_lang="de", target_lang="en")
 
 
-def make_model(tokenizer, activation, encoder_layers, decoder_layers):
-    config = MarianConfig(
+def make_config(tokenizer, activation, encoder_layers, decoder_layers, width=32, heads=4, inner=48):
+    return MarianConfig(
         vocab_size=len(tokenizer),
-        d_model=32,
+        d_model=width,
         encoder_layers=encoder_layers,
         decoder_layers=decoder_layers,
-        encoder_attention_heads=4,
-        decoder_attention_heads=4,
-        encoder_ffn_dim=48,
-        decoder_ffn_dim=48,
+        encoder_attention_heads=heads,
+        decoder_attention_heads=heads,
+        encoder_ffn_dim=inner,
+        decoder_ffn_dim=inner,
         activation_function=activation,
         scale_embedding=True,
         max_position_embeddings=512,
@@ -59,7 +59,10 @@ def make_model(tokenizer, activation, encoder_layers, decoder_layers):
         eos_token_id=tokenizer.eos_token_id,
         forced_eos_token_id=None,
     )
-    model = MarianMTModel(config)
+
+
+def make_model(*shape):
+    model = MarianMTModel(make_config(*shape))
     model.final_logits_bias.normal_(std=0.5)
     return model
 
@@ -155,4 +158,5 @@ def main(task):
     return {**results, "legacy": results["trained"]}
 
 
-json.dump(main(json.load(sys.stdin)), sys.stdout)
+if __name__ == "__main__":
+    json.dump(main(json.load(sys.stdin)), sys.stdout)

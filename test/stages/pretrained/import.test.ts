@@ -66,6 +66,20 @@ test('a pipeline imports a model, fine-tunes it, and translates with it whole an
   }
 });
 
+test('an imported model scores pairs, and learns to read context', async () => {
+  const pairs = scratch({ ...corpus, context: '\nDie ist alt.\n' });
+  const tuned = await runStage(
+    'model/fine-tune',
+    { model, corpus: pairs },
+    { context: true, epochs: 30, learning_rate: 0.01 },
+  );
+  const { text } = await readModel(tuned.outputs.model);
+  assert.deepEqual([text.settings.context, text.toPieces('Die ist', 'source')], [true, ['▁Die', '▁ist']]);
+  const perplexityOf = async (folder) =>
+    (await runStage('model/score', { model: folder, corpus: pairs })).metrics.perplexity;
+  assert.ok((await perplexityOf(tuned.outputs.model)) < (await perplexityOf(model)) / 2);
+});
+
 test('the start token is never drawn, even where Marian would give it nearly all the probability', async () => {
   const eager = await marianFiles(({ weights, config }) =>
     weights.final_logits_bias.data.fill(20, config.pad_token_id),
