@@ -24,6 +24,11 @@ export interface SearchSettings {
   readonly length_penalty: number;
   /** The most tokens in an output, END included. Default: `lengthLimit`. */
   readonly limit?: number;
+  /**
+   * Whether to go on while a live hypothesis scores better than the worst of the `beam` best finished ones, as the
+   * transformers library does, and not only while it scores better than the best.
+   */
+  readonly isPatient?: boolean;
 }
 
 interface Hypothesis {
@@ -44,8 +49,8 @@ class Beam {
   live: Hypothesis[] = [{ token: END, parent: 0, logProbability: 0 }];
   done = false;
   #best?: Hypothesis;
-  #bestScore = -Infinity;
-  #finished = 0;
+  /** The scores of the finished hypotheses, best first. */
+  readonly #scores: number[] = [];
 
   constructor(
     private readonly settings: SearchSettings,
@@ -54,7 +59,7 @@ class Beam {
 
   /** Takes the candidates for this sentence's hypotheses, which start at `firstRow`. `length` counts the new token. */
   extend({ count, tokens, probabilities }: Candidates, firstRow: number, length: number): void {
-    const { beam, length_penalty } = this.settings;
+    const { beam, length_penalty, isPatient } = this.settings;
     const proposed: Hypothesis[] = [];
     for (const [i, earlier] of this.live.entries()) {
       const parent = firstRow + i;
@@ -68,14 +73,14 @@ class Beam {
 
     for (const hypothesis of proposed.slice(0, beam)) {
       if (hypothesis.token !== END && length < this.limit) continue;
-      this.#finished++;
-      if (this.#best && scoreOf(hypothesis) <= this.#bestScore) continue;
-      this.#best = hypothesis;
-      this.#bestScore = scoreOf(hypothesis);
+      if (!this.#best || scoreOf(hypothesis) > this.#scores[0]) this.#best = hypothesis;
+      this.#scores.push(scoreOf(hypothesis));
+      this.#scores.sort((a, b) => b - a);
     }
     this.live = proposed.filter(({ token }) => token !== END).slice(0, beam);
     // A full beam of poor, short endings must not cut off a better hypothesis that is still growing.
-    const settled = this.#finished >= beam && (this.live.length === 0 || scoreOf(this.live[0]) <= this.#bestScore);
+    const toBeat = this.#scores[isPatient ? beam - 1 : 0];
+    const settled = this.#scores.length >= beam && (this.live.length === 0 || scoreOf(this.live[0]) <= toBeat);
     this.done = settled || length >= this.limit || this.live.length === 0;
   }
 

@@ -51,12 +51,14 @@ export async function translateLines(
 
   const lengthOf = (parts: Parts): number => parts.reduce((sum, ids) => sum + ids.length, 0) || 1;
   const batches = batchesOf([...distinct.values()], lengthOf, settings.beam).filter(takes);
+  // An imported model is searched as it is in the library that it came from.
+  const searching = { ...settings, isPatient: text.settings.subwords !== undefined };
   const translations = new Map<Parts, string>();
   for (const [done, batch] of batches.entries()) {
     const outputs = new Map<number[], number[]>();
     // One round, unless a single line is larger than a batch.
     for (const sentences of batchesOf(batch.flat(), (ids) => ids.length, settings.beam)) {
-      for (const [i, ids] of search(stepper, sentences, settings).entries()) outputs.set(sentences[i], ids);
+      for (const [i, ids] of search(stepper, sentences, searching).entries()) outputs.set(sentences[i], ids);
       await setImmediate();
       watcher.signal.throwIfAborted();
     }

@@ -111,6 +111,6 @@ test('greedy and beam search give the translations that transformers gives', asy
       { model: folder, text: file(held.source) },
       { beam, precision: 'float32' },
     );
-    assert.deepEqual(await readLines(outputs.text), translations[beam]);
+    assert.deepEqual(await readLines(outputs.text), translations[beam], `beam ${beam}`);
   }
 });

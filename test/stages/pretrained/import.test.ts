@@ -80,6 +80,16 @@ test('an imported model scores pairs, and learns to read context', async () => {
   assert.ok((await perplexityOf(tuned.outputs.model)) < (await perplexityOf(model)) / 2);
 });
 
+test('an imported model is trained by reinforcement, with a critic', async () => {
+  const inputs = { model, corpus: scratch(corpus) };
+  const { outputs } = await runStage('model/warm-critic', inputs, { reward: 'bleu', start: 'actor' });
+  const settings = { method: 'actor-critic', reward: 'bleu', epochs: 2, learning_rate: 0.01 };
+  const trained = await runStage('model/reinforce', { ...inputs, ...outputs }, settings);
+  const [before, after] = await Promise.all([model, trained.outputs.model].map(readModel));
+  assert.notDeepEqual(after.weights.embedding, before.weights.embedding);
+  assert.ok(after.weights.embedding.data.subarray(WIDTH * START, WIDTH * (START + 1)).every((value) => value === 0));
+});
+
 test('the start token is never drawn, even where Marian would give it nearly all the probability', async () => {
   const eager = await marianFiles(({ weights, config }) =>
     weights.final_logits_bias.data.fill(20, config.pad_token_id),
