@@ -56,8 +56,13 @@ export interface Predictions {
 }
 
 /** The mean of `values` ([rows, 1]) where `mask` is 1; 0 if it is nowhere. */
-function meanOver(mask: Tensor, values: Tensor): Tensor {
+export function meanOver(mask: Tensor, values: Tensor): Tensor {
   return multiply(total(multiply(values, mask)), apply('Reciprocal', maximum(total(mask), 1)));
+}
+
+/** [rows, 1]: 1 at each token of `reference`, and 0 at its padding. */
+export function realTokens(reference: Tensor): Tensor {
+  return reshape(where(integer(PAD), 'Less', reference), [-1, 1]);
 }
 
 /** The token that each row's reference competes with. */
@@ -73,7 +78,7 @@ function negatives(logits: Tensor, reference: Tensor, excludeReference: boolean)
 export function computeLoss(predictions: Predictions, objective: Objective): { loss: Tensor; crossEntropy: Tensor } {
   const { states, output, reference } = predictions;
   const { embeddings, bias } = output;
-  const real = reshape(where(integer(PAD), 'Less', reference), [-1, 1]);
+  const real = realTokens(reference);
   const projected = projectedCrossEntropy(states, output, reference, predictions.productType);
   const crossEntropy = meanOver(real, projected.crossEntropy);
   const targeted = multiply(real, reshape(predictions.targeted, [-1, 1]));

@@ -1,12 +1,12 @@
 /** The critic: the actor's encoder and decoder, with one number in place of the vocabulary. */
 import type { DType, Engine, Tensor } from '../engine/graph.js';
-import { addBias, apply, cast, integer, matMul, multiply, reshape, subtract, total, where } from '../engine/ops.js';
+import { addBias, cast, matMul, multiply, reshape, subtract } from '../engine/ops.js';
 import { type Batch, tokensOf } from '../model/batches.js';
+import { meanOver, realTokens } from '../model/loss.js';
 import type { Network, Pass } from '../model/network.js';
 import { Parameters } from '../model/parameters.js';
 import { batchInputs, type LossTrace } from '../model/steps.js';
 import { Trainer, type TrainerSettings } from '../model/trainer.js';
-import { PAD } from '../model/vocabulary.js';
 import type { WeightSpec } from '../model/weights.js';
 
 function statesOf(network: Network, pass: Pass, { source, previous }: Record<keyof Batch, Tensor>): Tensor {
@@ -42,9 +42,7 @@ export class Critic extends Trainer<Batch> {
       const states = cast(statesOf(network, pass, inputs), 'float32');
       const values = addBias(matMul(states, pass.weight('value.weight')), pass.weight('value.bias'));
       const errors = subtract(values, reshape(inputs.targeted, [-1, 1]));
-      const real = reshape(where(integer(PAD), 'Less', inputs.reference), [-1, 1]);
-      const loss = multiply(total(multiply(multiply(errors, errors), real)), apply('Reciprocal', total(real)));
-      const outputs = { loss, values };
+      const outputs = { loss: meanOver(realTokens(inputs.reference), multiply(errors, errors)), values };
       return { inputs, outputs };
     };
     super(

@@ -41,7 +41,7 @@ function byModel(job: DifficultyJob): Promise<Scored> {
   const { inputs, settings } = job;
   return closing(async (hold) => {
     const model = await readModel(inputs.model as string);
-    const examples = await Examples.read(inputs.corpus, model, job.warn);
+    const examples = await Examples.read(inputs.corpus, model, job);
     const { pairs } = examples;
     const engine = await openEngine(job, settings.precision);
     const scores: number[] = Array(pairs.source.count);

@@ -14,11 +14,11 @@ export class Examples {
     private readonly model: Model,
   ) {}
 
-  static async read(folder: string, model: Model, warn: Job['warn']): Promise<Examples> {
-    const pairs = await readPairs(folder, model.text, (piece) => model.vocabulary.idOf(piece));
+  static async read(folder: string, model: Model, job: Pick<Job, 'warn' | 'cpus'>): Promise<Examples> {
+    const pairs = await readPairs(folder, model.text, (piece) => model.vocabulary.idOf(piece), job.cpus);
     if (pairs.skipped > 0) {
       const why = `empty, or longer than the model's ${model.text.settings.max_length} pieces`;
-      warn(`${folder}: ${pairs.skipped} pairs are left out, as a side is ${why}.`);
+      job.warn(`${folder}: ${pairs.skipped} pairs are left out, as a side is ${why}.`);
     }
     return new Examples(folder, pairs, model);
   }

@@ -62,8 +62,8 @@ export function reinforce(job: ReinforceJob): Promise<Metrics> {
   return closing(async (hold) => {
     const model = await readModel(inputs.model);
     const warm = method === 'actor-critic' ? await readCritic(inputs.critic as string, model) : undefined;
-    const examples = await Examples.read(inputs.corpus, model, job.warn);
-    const dev = inputs.dev === undefined ? undefined : await Examples.read(inputs.dev, model, job.warn);
+    const examples = await Examples.read(inputs.corpus, model, job);
+    const dev = inputs.dev === undefined ? undefined : await Examples.read(inputs.dev, model, job);
     const { pairs } = examples;
     warnOfLongReferences(pairs, job);
 

@@ -23,7 +23,7 @@ export function warmCritic(job: JobOf<typeof warmCriticStage>): Promise<Metrics>
   const { seed } = settings;
   return closing(async (hold) => {
     const model = await readModel(inputs.model);
-    const examples = await Examples.read(inputs.corpus, model, job.warn);
+    const examples = await Examples.read(inputs.corpus, model, job);
     const { pairs } = examples;
     const engine = await openEngine(job, settings.precision);
     const judge = await hold(await Reward.open(job, engine)).judgeOf(examples);
