@@ -5,6 +5,7 @@ import { copyFile, open, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
+import { proxiedFetch } from '../io/fetch.js';
 import type { downloadStage } from './definitions.js';
 
 type DownloadJob = JobOf<typeof downloadStage>;
@@ -50,7 +51,7 @@ async function fetchRest({ settings: { url }, signal, progress }: DownloadJob, p
     let done = (await file.stat()).size;
     // The checksum is that of the file as it is stored, so the server must not compress it on the way.
     const headers = { 'accept-encoding': 'identity', ...(done > 0 && { range: `bytes=${done}-` }) };
-    const response = await fetch(url, { headers, signal });
+    const response = await proxiedFetch(url, { headers, signal });
     if (!response.ok) {
       await response.body?.cancel();
       // The range begins at the end: the whole file is here already.
