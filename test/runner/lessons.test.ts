@@ -39,7 +39,8 @@ const CLAIMS: Record<string, (report: Report) => void> = {
     ),
 };
 
-for (const name of readdirSync(FOLDER).filter((file) => file.endsWith('.yaml'))) {
+// Lessons 12 and 13 train models, and test/pipelines/sentiment.test.ts runs them.
+for (const name of readdirSync(FOLDER).filter((file) => file.endsWith('.yaml') && !/^1[23]-/.test(file))) {
   test(`lesson ${name}`, async () => {
     const { stdout, stderr } = await rig.expect(0, 'run', `${FOLDER}/${name}`, '--json');
     assert.doesNotMatch(stderr, /warning/);
