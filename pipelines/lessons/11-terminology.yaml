@@ -1,4 +1,4 @@
-# The stages that mine pronouns take any list of words. Here they find the sentences in which a briefly trained model
+# The stages that mine pronouns take any list of words or phrases. Here they find the sentences in which a briefly trained model
 # misses a term of data/terms.txt, and fine-tune on those. The control has as many random sentences in their place.
 # Mined sentences raise the recall of the terms, and can cost precision, so the table has both. The text is synthetic.
 #
@@ -53,6 +53,7 @@ stages:
     inputs:
       text: $data.test/source
       model: { by: system, cases: { baseline: $baseline.model }, else: $tuned.model }
-  terms:
+  terms: # micro weighs each occurrence alike; the default, macro, weighs each term alike
     uses: eval/pronouns
     inputs: { hypothesis: $output.text, reference: $data.test/target, word_list: data/terms.txt }
+    with: { average: micro }

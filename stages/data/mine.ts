@@ -5,6 +5,7 @@ import { foldWord, loadWordList, type WordList } from '../eval/word-list.js';
 import { alignedBatches, LineWriter, splitWords, writeLines } from '../io/lines.js';
 import { ConfusionMatrix, NONE, OTHER } from './confusion.js';
 import type { mineStage } from './definitions.js';
+import { type Grouped, groupPhrases } from './phrases.js';
 import { type Outcome, type OutcomeKind, wordOutcomes } from './word-outcomes.js';
 
 interface Sentence {
@@ -20,9 +21,6 @@ const ERROR_COLUMNS = ['line', 'kind', 'reference_word', 'hypothesis_word', 'sou
 export async function mine(job: JobOf<typeof mineStage>): Promise<Metrics> {
   const { inputs, settings, outputs } = job;
   const list = await loadWordList(inputs.word_list, settings.words, settings);
-  const phrase = list.words.find((word) => word.includes(' '));
-  if (phrase)
-    throw new InputError(`${inputs.word_list ?? '`words`'} has "${phrase}", but only single words can be mined.`);
   const miner = new Miner(list, settings.kinds, inputs.links);
   const metrics = { sentences: 0, mined: 0, errors: 0 };
 
@@ -45,7 +43,7 @@ export async function mine(job: JobOf<typeof mineStage>): Promise<Metrics> {
         };
         const errors = miner.errorsIn(sentence);
         if (errors.length > 0) mined.push(String(line));
-        rows.push(...errors.map((error) => errorRow(sentence, error)));
+        rows.push(...errors.map((error) => miner.rowOf(sentence, error)));
       }
       await lines.write(mined);
       await table.write(rows);
@@ -67,25 +65,42 @@ class Miner {
   readonly confusion = new ConfusionMatrix();
   readonly outcomes: Record<OutcomeKind, number> = { correct: 0, confused: 0, replaced: 0, missing: 0, extra: 0 };
   readonly #list: WordList;
+  readonly #hasPhrases: boolean;
   readonly #errorKinds: readonly OutcomeKind[];
   readonly #linksPath: string;
 
   constructor(list: WordList, errorKinds: readonly OutcomeKind[], linksPath: string) {
     this.#list = list;
+    this.#hasPhrases = list.words.some((word) => word.includes(' '));
     this.#errorKinds = errorKinds;
     this.#linksPath = linksPath;
   }
 
   errorsIn(sentence: Sentence): Outcome[] {
-    const hypothesis = splitWords(foldWord(sentence.hypothesis));
-    const reference = splitWords(foldWord(sentence.reference));
-    const links = this.#linksOf(sentence, hypothesis.length, reference.length);
+    const [from, to] = [sentence.hypothesis, sentence.reference].map((text) => this.#wordsOf(foldWord(text)));
+    const [hypothesis, reference] = [from.words, to.words];
+    const links = this.#linksOf(sentence, from.places.length, to.places.length).map(({ source, target }) => ({
+      source: from.places[source],
+      target: to.places[target],
+    }));
     const outcomes = wordOutcomes(hypothesis, reference, links, this.#list);
     for (const outcome of outcomes) {
       this.outcomes[outcome.kind]++;
       this.confusion.add(this.#label(reference, outcome.reference), this.#label(hypothesis, outcome.hypothesis));
     }
     return outcomes.filter((outcome) => this.#errorKinds.includes(outcome.kind));
+  }
+
+  rowOf({ line, source, reference, hypothesis }: Sentence, error: Outcome): string {
+    const wordOf = (text: string, at: number | undefined): string =>
+      at === undefined ? '' : this.#wordsOf(text).words[at];
+    const words = [wordOf(reference, error.reference), wordOf(hypothesis, error.hypothesis)];
+    return csvLine([line, error.kind, ...words, source, reference, hypothesis]);
+  }
+
+  #wordsOf(text: string): Grouped {
+    const tokens = splitWords(text);
+    return this.#hasPhrases ? groupPhrases(tokens, this.#list) : { words: tokens, places: tokens.map((_, i) => i) };
   }
 
   #linksOf(sentence: Sentence, hypothesisWords: number, referenceWords: number): Link[] {
@@ -102,10 +117,4 @@ class Miner {
   #label(tokens: readonly string[], at: number | undefined): string {
     return at === undefined ? NONE : (this.#list.words[this.#list.positionOf(tokens[at])] ?? OTHER);
   }
-}
-
-function errorRow({ line, source, reference, hypothesis }: Sentence, error: Outcome): string {
-  const wordOf = (text: string, at: number | undefined): string => (at === undefined ? '' : splitWords(text)[at]);
-  const words = [wordOf(reference, error.reference), wordOf(hypothesis, error.hypothesis)];
-  return csvLine([line, error.kind, ...words, source, reference, hypothesis]);
 }

@@ -111,11 +111,31 @@ test('the matrix of a long list keeps the words with the most errors, and loses 
   );
 });
 
-test('any list of words can be mined, but no phrase', async () => {
+test('any list of words can be mined', async () => {
   const rows: Row[] = [['Mr Miller left', 'Mr Müller left', '0-0 1-1 2-2'], ...ROWS];
   const { outputs } = await mine(rows, {}, { word_list: file(['MÜLLER']) });
   assert.equal(readFileSync(outputs.lines, 'utf8'), '1\n');
-  await assert.rejects(mine(rows, { words: ['Mr Müller'] }), { name: 'InputError', message: /only single words/ });
+});
+
+test('a phrase is mined as one word', async () => {
+  const rows: Row[] = [
+    ['the Hard Disk and it', 'the hard disk and it', '0-0 1-1 2-2 3-3 4-4'],
+    ['a plate for him', 'a Hard Disk for her', '0-0 1-1 1-2 2-3 3-4'],
+    ['a floppy disk', 'a hard disk', '0-0 1-1 2-2'],
+    ['a hard day', 'a hard job', '0-0 1-1 2-2'],
+  ];
+  const { outputs, metrics } = await mine(rows, { words: ['hard disk', 'floppy disk', 'it', 'him', 'her'] });
+  assert.deepEqual(
+    table(outputs.errors)
+      .slice(1)
+      .map((row) => row.slice(0, 4)),
+    [
+      ['2', 'replaced', 'Hard Disk', 'plate'],
+      ['2', 'confused', 'her', 'him'],
+      ['3', 'confused', 'hard disk', 'floppy disk'],
+    ],
+  );
+  assert.deepEqual(metrics.outcomes, { correct: 2, confused: 2, replaced: 1, missing: 0, extra: 0 });
 });
 
 test('links made for other text are refused, and finding nothing gets a warning', async () => {
