@@ -26,7 +26,7 @@ const sides = { enum: [false, true, 'source', 'target'], default: false } as con
 
 export const loadStage = defineStage({
   name: 'corpus/load',
-  version: 2,
+  version: 3,
   shared: sharing('lines', 'corpus'),
   description:
     'Makes a corpus from two files of lines or of WMT SGML, or from one table: TSV, CSV, JSON Lines, TMX or WMT XML. ' +

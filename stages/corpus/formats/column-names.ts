@@ -9,7 +9,7 @@ export const USUAL_NAMES = {
   labels: ['label', 'labels'],
 } as const;
 
-const ROW_NUMBERS = ['', 'id', 'index', 'no', '#', 'tuid', 'unnamed: 0'];
+const ROW_NUMBERS = ['', 'id', 'index', 'no', 'no.', 'nr', 'nr.', '#', 'tuid', 'unnamed: 0'];
 const OTHER_HEADINGS = ['text', 'sentence', 'original', 'translation', 'input', 'output', 'score'];
 
 /** A name, whatever its case or padding and whether its words are joined by a space, - or _. */
@@ -48,13 +48,16 @@ export function namesLanguage(name: string): boolean {
 
 let known: { codes: Set<string>; names: Set<string> } | undefined;
 
-/** The languages that have a code of two letters, and their names in English and in themselves. */
+/** The languages that have a code of two letters, and their names in themselves and in a few widely written ones. */
 function languages(): { codes: Set<string>; names: Set<string> } {
   if (known) return known;
   const english = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
   const letters = [...'abcdefghijklmnopqrstuvwxyz'];
   const codes = letters.flatMap((first) => letters.map((second) => first + second)).filter((code) => english.of(code));
-  const names = codes.flatMap((code) => [english.of(code), new Intl.DisplayNames(code, { type: 'language' }).of(code)]);
+  const namers = ['en', 'de', 'fr', 'es'].map((code) => new Intl.DisplayNames(code, { type: 'language' }));
+  const names = codes.flatMap((code) =>
+    [...namers, new Intl.DisplayNames(code, { type: 'language' })].map((namer) => namer.of(code)),
+  );
   known = { codes: new Set(codes), names: new Set(names.map((name) => String(name).toLowerCase())) };
   return known;
 }

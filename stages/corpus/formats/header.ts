@@ -60,9 +60,13 @@ function findHeader(top: readonly CellRow[], names: readonly string[], promised:
     (row, index) => hasHeadings(row, top[index + 1]) && (row === firstWide || followsNotes(row, top)),
   );
   if (found || !promised) return found;
-  return (
-    headingsBelowTitle(top) ?? (firstWide !== top[0] && firstWide.cells.some(endsSentence) ? undefined : firstWide)
-  );
+  return headingsBelowTitle(top) ?? (firstWide !== top[0] && holdsSentences(firstWide) ? undefined : firstWide);
+}
+
+/** One short cell with a period is rather an abbreviation, as in "Nr." or "Ref. no.". */
+function holdsSentences({ cells }: CellRow): boolean {
+  const ended = cells.filter(endsSentence);
+  return ended.length > 1 || ended.some((cell) => wordCount(cell) > 2);
 }
 
 function firstWideOf(top: readonly CellRow[]): CellRow {

@@ -32,6 +32,11 @@ const TABLES: Record<string, [content: string, settings?: object]> = {
   'CSV with columns by name': [`Notes\nFrom text,Into\n${CSV}`, { source_column: 'from_text', target_column: 'INTO' }],
   'CSV below a title with a date': [`Our German corpus,March 2026\nGerman,English\n${CSV}`, { header: true }],
   'CSV below a title, with no header': [`Our corpus,\n${CSV}`, { header: true }],
+  'CSV with German headings below a title': [`Korpus,,\n,,\nNr.,Deutsch,Englisch\n${CSV.replace(/^(?=.)/gm, '7,')}`],
+  'CSV with an abbreviated heading below a title': [
+    `Korpus,,\nLfd. Nr.,Von,Nach\n${CSV.replace(/^(?=.)/gm, '7,')}`,
+    { header: true, source_column: 2, target_column: 3 },
+  ],
   'CSV with a promised header': [`Von,Nach\n${CSV}`, { header: true }],
   'CSV with spaces after commas': [CSV.replaceAll('","', '", "')],
   'CSV files joined end to end': [CSV.replace(/^(?=.)/gm, 'src,tgt\n')],
@@ -207,7 +212,7 @@ test('line files are loaded with their empty sides counted, and a table given as
   const result = await runStage('corpus/load', inputs);
   assert.deepEqual(result.metrics, { pairs: 3, empty_sides: 1, skipped: 0 });
   assert.match(result.warnings.join(' '), /empty side: 1, first at 2.*empty label: 1/);
-  assertPinned(result, 'v2 corpus=1 lines=1 6af3bd50ce77');
+  assertPinned(result, 'v3 corpus=1 lines=1 6af3bd50ce77');
   await assert.rejects(runStage('corpus/load', { ...inputs, source: file(TABLES.TMX[0]) }), /Give it as `table`/);
 });
 
