@@ -150,7 +150,7 @@ export const fineTuneStage = defineStage({
     },
     loss: { description: 'The discriminative loss.', enum: ['none', 'max-margin', 'log-likelihood'], default: 'none' },
     tokens: {
-      description: 'Where it applies: everywhere, or to `words` only.',
+      description: 'Where it applies: everywhere, or with `pronouns` to the listed words, be they pronouns or terms.',
       enum: ['all', 'pronouns'],
       default: 'all',
     },

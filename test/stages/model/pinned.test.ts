@@ -31,6 +31,14 @@ test('model/fine-tune is pinned', async () => {
   );
 });
 
+test('model/fine-tune says when a list of words has no effect', async () => {
+  const inputs = { corpus: data.dev, model: released, word_list: file(['Festplatte']) };
+  const warningOf = async (settings) =>
+    (await runStage('model/fine-tune', inputs, { max_steps: 1, ...settings })).warnings.join();
+  assert.match(await warningOf({ loss: 'max-margin' }), /has no effect: .* `tokens: pronouns`/);
+  assert.match(await warningOf({ loss: 'max-margin', tokens: 'pronouns' }), /^No listed word occurs/);
+});
+
 test('model/translate is pinned', async () => {
   assertPinned(
     await runStage('model/translate', { model: released, text: join(data.test, 'source') }),
