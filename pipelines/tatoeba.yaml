@@ -5,6 +5,7 @@
 params:
   data: ../data # holds tatoeba-de-en/{train,dev,test}.{de,en}.gz
   loss: max-margin
+  weighting: mean
 
 axes:
   system: [baseline, fine-tuned]
@@ -75,7 +76,7 @@ stages:
   tuned:
     uses: model/fine-tune
     inputs: { model: $baseline.model, corpus: $schedule.corpus, dev: $data.corpus@split=dev }
-    with: { loss: $params.loss, tokens: pronouns, batch_tokens: 1500 }
+    with: { loss: $params.loss, tokens: pronouns, weighting: $params.weighting, batch_tokens: 1500 }
 
   test-output:
     uses: model/translate
