@@ -14,7 +14,7 @@ params:
 axes:
   system: # small_rate is the best of the plan `rates`
     baseline: {}
-    mo-classifier: { method: mo-reinforce, reward: classifier, small_rate: 0.00003 }
+    mo-classifier: { method: mo-reinforce, reward: classifier, small_rate: 0.00001 }
     reinforce-bleu: { method: reinforce, reward: bleu, small_rate: 0.00003 }
     ac-classifier: { method: actor-critic, reward: classifier, small_rate: 0.0001 }
     ac-bleu: { method: actor-critic, reward: bleu, small_rate: 0.0001 }
