@@ -3,6 +3,7 @@ import type { Job } from '../../runner/stage.js';
 import { type Corpus, readCorpus, selectRows } from '../corpus/folder.js';
 import type { Model } from '../model/folder.js';
 import { type ReadPairs, readPairs } from '../model/pairs.js';
+import { warnOfSkipped } from '../model/skipped.js';
 import { END } from '../model/vocabulary.js';
 
 export class Examples {
@@ -16,10 +17,7 @@ export class Examples {
 
   static async read(folder: string, model: Model, job: Pick<Job, 'warn' | 'cpus'>): Promise<Examples> {
     const pairs = await readPairs(folder, model.text, (piece) => model.vocabulary.idOf(piece), job.cpus);
-    if (pairs.skipped > 0) {
-      const why = `empty, or longer than the model's ${model.text.settings.max_length} pieces`;
-      job.warn(`${folder}: ${pairs.skipped} pairs are left out, as a side is ${why}.`);
-    }
+    warnOfSkipped(pairs, folder, model, job);
     return new Examples(folder, pairs, model);
   }
 
