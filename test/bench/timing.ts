@@ -33,7 +33,7 @@ export interface Row {
   run(bench: Bench): Promise<void>;
 }
 
-const MAIN = fileURLToPath(new URL('../../runner/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../runner/cli/main.js', import.meta.url));
 
 /** Node cannot ask for a child's peak memory. This starts the clock after Python itself has started. */
 const MEASURE = `
@@ -102,7 +102,7 @@ export function printHeader(): void {
   printRow(Array(6).fill('---'));
 }
 
-function printRow(cells: readonly string[]): void {
+export function printRow(cells: readonly string[]): void {
   console.log(`| ${cells.join(' | ')} |`);
 }
 
