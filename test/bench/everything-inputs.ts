@@ -16,6 +16,9 @@ export const SIZES = {
 
 export type Size = (typeof SIZES)[keyof typeof SIZES];
 
+/** Far more than any test set has. */
+const TEST_LINES = 16_000;
+
 const fileOf = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
 
 /** Stands for a system's output: the reference, with a fifth of its words replaced by their neighbours. */
@@ -44,14 +47,18 @@ export async function writeInputs(
   const [french, english] = ['fr', 'en'].map((side) => corpora.flatMap((name) => dataLines(`${name}.${side}`, data)));
   const labelsOf = (lines: readonly string[]): string =>
     fileOf(lines.map(({ length }) => (length > 35 ? 'long' : 'short')));
+  const [one, other] = [1, 2].map((seed) => garbled(english, seed));
   const axes = { variant: Array.from({ length: variants }, (_, index) => index + 1), seed: [1, 2, 3] };
   const stages = readFileSync(`${REPOSITORY}test/bench/everything.yaml`, 'utf8');
   const folder = scratch({
     'study.yaml': `${stages}axes: ${JSON.stringify(axes)}\nreplicates: [seed]\n`,
     fr: fileOf(french),
     en: fileOf(english),
-    one: fileOf(garbled(english, 1)),
-    other: fileOf(garbled(english, 2)),
+    one: fileOf(one),
+    other: fileOf(other),
+    'test.en': fileOf(english.slice(0, TEST_LINES)),
+    'test.one': fileOf(one.slice(0, TEST_LINES)),
+    'test.other': fileOf(other.slice(0, TEST_LINES)),
     documents: fileOf(english.map((_, row) => `d${Math.floor(row / 20)}`)),
     labels: labelsOf(english),
     guesses: labelsOf(french),

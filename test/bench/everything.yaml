@@ -24,18 +24,24 @@ stages:
   undo-bpe: { uses: text/undo-bpe, inputs: { text: $pieces.text } }
   vocabulary: { uses: text/vocabulary, inputs: { text: [$tokens.text] } }
 
-  links: { uses: align/words, inputs: { source: one, target: $tokens.text } }
-  mine: { uses: data/mine, inputs: { hypothesis: one, reference: $tokens.text, links: $links.links } }
+  output-tokens: { uses: text/tokenize, inputs: { text: one }, with: { language: en } }
+  links: { uses: align/words, inputs: { source: $output-tokens.text, target: $tokens.text } }
+  mine: { uses: data/mine, inputs: { hypothesis: $output-tokens.text, reference: $tokens.text, links: $links.links } }
   select: { uses: data/select, inputs: { corpus: $load.corpus, lines: $mine.lines } }
   mix: { uses: data/mix, inputs: { corpus: $load.corpus, subset: $select.corpus } }
   lengths: { uses: data/difficulty, inputs: { corpus: $load.corpus }, with: { measure: length } }
   order: { uses: data/order, inputs: { corpus: $lengths.corpus } }
 
-  bleu: { uses: eval/translation, inputs: { hypothesis: one, reference: [en] }, with: { metrics: [bleu, chrf] } }
+  bleu:
+    { uses: eval/translation, inputs: { hypothesis: test.one, reference: [test.en] }, with: { metrics: [bleu, chrf] } }
   pronouns: { uses: eval/pronouns, inputs: { hypothesis: one, reference: en } }
   significance: { uses: eval/significance, inputs: { baseline: $bleu.statistics, system: $bleu.statistics } }
   compare:
-    { uses: eval/compare, inputs: { baseline: one, hypothesis: other, reference: [en] }, with: { metrics: [bleu] } }
+    {
+      uses: eval/compare,
+      inputs: { baseline: test.one, hypothesis: test.other, reference: [test.en] },
+      with: { metrics: [bleu] },
+    }
   aer: { uses: eval/alignment, inputs: { links: $links.links, gold: $links.links }, with: { gold_base: 0 } }
   labels: { uses: eval/labels, inputs: { hypothesis: guesses, reference: labels } }
   label-changes:
