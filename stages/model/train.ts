@@ -13,9 +13,15 @@ type TrainJob = JobOf<typeof trainStage>;
 
 const DEFAULT_MERGES = 8000;
 
-async function learnJointCodes({ inputs, settings, cpus }: TrainJob, text: TextSettings): Promise<Codes> {
+async function learnJointCodes({ inputs, settings, cpus, warn }: TrainJob, text: TextSettings): Promise<Codes> {
   const counts = await countTokens(inputs.corpus, text, cpus);
-  return learnCodes(counts, { merges: settings.merges ?? DEFAULT_MERGES }, counts.length);
+  const codes = learnCodes(counts, { merges: settings.merges ?? DEFAULT_MERGES }, counts.length);
+  const learnt = codes.merges.length;
+  if (learnt < (settings.merges ?? 0))
+    warn(
+      `Learnt ${learnt} of ${settings.merges} merges: no other pair occurs twice, so more would give the same model.`,
+    );
+  return codes;
 }
 
 function architectureOf(settings: TrainJob['settings'], vocabulary: number): Architecture {

@@ -28,11 +28,13 @@ test('the first experiment runs as its page tells, at a smaller size', async () 
     } else {
       const script = `graftline() { "$0" "$MAIN" "$@"; }\n${text}`;
       const options = { cwd: rig.folder, env: { ...rig.env, MAIN } };
-      printed += (await execa('bash', ['-euc', script, process.execPath], options)).stdout;
+      const { stdout, stderr } = await execa('bash', ['-euc', script, process.execPath], options);
+      printed += stdout + stderr;
     }
   }
   assert.match(printed, /Ja, gern\.\n.*Yes, please\./s);
   assert.match(printed, /score\.bleu.*score\.chrf.*length\.words\n2000 .*\n8000 /);
+  assert.match(printed, /warning: train\[merges=8000,seed=1]: Learnt \d+ of 8000 merges/);
   assert.equal(rig.read('new/text').split('\n').length, 2);
   await rig.expect(0, 'verify', 'study.tar.gz');
 });
