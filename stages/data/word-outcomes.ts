@@ -23,6 +23,8 @@ export function wordOutcomes(
 ): Outcome[] {
   const inHypothesis = hypothesis.map((token) => list.positionOf(token));
   const inReference = reference.map((token) => list.positionOf(token));
+  const [hypothesisListed, referenceListed] = [listedPositions(inHypothesis), listedPositions(inReference)];
+  if (hypothesisListed.length + referenceListed.length === 0) return [];
   const outcomes: (Outcome | undefined)[] = reference.map(() => undefined);
   const used = new Set<number>();
   const pair = (kind: OutcomeKind, candidates: readonly Link[], fits: (link: Link) => boolean): void => {
@@ -33,8 +35,8 @@ export function wordOutcomes(
       used.add(source);
     }
   };
-  const leftInHypothesis = (): number[] => listedPositions(inHypothesis).filter((at) => !used.has(at));
-  const leftInReference = (): number[] => listedPositions(inReference).filter((at) => !outcomes[at]);
+  const leftInHypothesis = (): number[] => hypothesisListed.filter((at) => !used.has(at));
+  const leftInReference = (): number[] => referenceListed.filter((at) => !outcomes[at]);
   const same = ({ source, target }: Link): boolean => inHypothesis[source] === inReference[target];
   const listed = ({ source }: Link): boolean => inHypothesis[source] >= 0;
   const linksOf = (at: number): Link[] => links.filter(({ source }) => source === at);
@@ -63,13 +65,21 @@ export function wordOutcomes(
 }
 
 function listedPositions(positionsInList: readonly number[]): number[] {
-  return [...positionsInList.keys()].filter((at) => positionsInList[at] >= 0);
+  const listed: number[] = [];
+  for (let at = 0; at < positionsInList.length; at++) if (positionsInList[at] >= 0) listed.push(at);
+  return listed;
 }
 
 /** The pairs of words that come just before or just after two linked words, or that start or end both sentences. */
 function besideLinks(links: readonly Link[], sourceLength: number, targetLength: number): Link[] {
   const anchors = [{ source: -1, target: -1 }, ...links, { source: sourceLength, target: targetLength }];
-  return anchors
-    .flatMap(({ source, target }) => [-1, 1].map((step) => ({ source: source + step, target: target + step })))
-    .filter(({ source, target }) => source >= 0 && source < sourceLength && target >= 0 && target < targetLength);
+  const beside: Link[] = [];
+  const add = (source: number, target: number): void => {
+    if (source >= 0 && source < sourceLength && target >= 0 && target < targetLength) beside.push({ source, target });
+  };
+  for (const { source, target } of anchors) {
+    add(source - 1, target - 1);
+    add(source + 1, target + 1);
+  }
+  return beside;
 }

@@ -7,9 +7,11 @@ import { collapseWhitespace, WHITESPACE } from '../io/words.js';
 const UNIT = new RegExp(`(?:\\p{L}\\.){2,}|[\\p{L}\\p{M}\\p{N}]+|[^${WHITESPACE}]`, 'gu');
 /** A quick test for most tokens that cannot hold a shorter word. */
 const ONE_UNIT = /^(?:[a-z]+|.)$/;
+const NOT_ASCII = /[\x80-\uffff]/;
 
 /** The form in which words are compared. */
 export function foldWord(text: string): string {
+  if (!NOT_ASCII.test(text)) return text.toLowerCase();
   return text.normalize().toLowerCase().replaceAll('’', "'");
 }
 
