@@ -1,5 +1,5 @@
 /** `graftline restore` */
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { ARTIFACTS, type Index, NAMES } from '../archive/format.js';
 import { restoreArchive } from '../archive/restore.js';
 import { leftOutLines, needLines, unlessBad } from '../archive/wording.js';
@@ -45,6 +45,7 @@ export async function restore(file: string, folder: string, { supply = [], json 
     ...needLines(needs),
     ...notes.filter((note) => note !== false),
     `Restored ${counted(jobs.length, 'job')}. The results and ${NAMES.report} are in ${shownPath(resolve(folder, view))}/`,
+    `The cache is in ${join(folder, ARTIFACTS)}/, so give every command from within ${join(folder, '/')}`,
     `This runs the archive's code: cd ${quote(folder)} && graftline ${run.map(quote).join(' ')}`,
   ]);
   return 0;
