@@ -18,7 +18,8 @@ test('the first experiment runs as its page tells, at a smaller size', async () 
   let hasPipeline = false;
   for (const { language, text } of examplesIn('docs/first-experiment.md')) {
     if (language === 'csv') rig.write('corpus.csv', text + stringify(source.map((line, row) => [line, target[row]])));
-    else if (language === 'yaml' && hasPipeline) rig.write('study.yaml', rig.read('study.yaml') + text);
+    else if (language === 'yaml' && hasPipeline)
+      rig.write('study.yaml', rig.read('study.yaml') + text.replace('stages:\n', ''));
     else if (language === 'yaml') {
       hasPipeline = true;
       rig.write('study.yaml', text);
