@@ -33,11 +33,11 @@ export function listed(items: readonly string[], most = 12): string {
 }
 
 /** The end of a message about an unknown name. */
-export function suggestion(word: string, choices: Iterable<string>): string {
+export function suggestion(word: string, choices: Iterable<string>, most?: number): string {
   const all = [...choices];
   const near = closest(word, all);
   if (near !== undefined) return `; did you mean "${near}"?`;
-  return all.length === 0 ? '; there are none' : `; the choices are ${listed(all)}`;
+  return all.length === 0 ? '; there are none' : `; the choices are ${listed(all, most)}`;
 }
 
 export function counted(count: number, noun: string): string {

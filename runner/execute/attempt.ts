@@ -18,7 +18,7 @@ import type { StageEvent } from './stage-job.js';
 import { ChangedSupply, faultAfterJob, isLinked } from './supplies.js';
 import type { Sweeper } from './sweeper.js';
 import { LineFollower, lastLines } from './tail.js';
-import { faultInExit, faultInOutputs, readMetrics, undeclaredFiles } from './verdict.js';
+import { faultInExit, faultInOutputs, hintOfFolder, readMetrics, undeclaredFiles } from './verdict.js';
 import { type Allocation, Workspace } from './workspace.js';
 
 export interface Failure {
@@ -187,7 +187,7 @@ export class Attempt {
     const hint =
       undeclared.length > 0
         ? `a job sees only the files that it declares; add "files: [${undeclared.join(', ')}]"`
-        : undefined;
+        : hintOfFolder(workspace, log);
     return { message, log, hint, folder: workspace.folder };
   }
 

@@ -38,7 +38,7 @@ export function jobEnvironment(kind: Work['kind'], secrets: readonly string[]): 
 
 /** Set after the prelude, for all but built-in stages. */
 export function fixedVariables(home: string): Variables {
-  return { HOME: home, LC_ALL: 'C.UTF-8', LANG: 'C.UTF-8', TZ: 'UTC', PYTHONUNBUFFERED: '1' };
+  return { HOME: home, LC_ALL: 'C.UTF-8', LANG: 'C.UTF-8', TZ: 'UTC', PYTHONUNBUFFERED: '1', PYTHONHASHSEED: '0' };
 }
 
 /** Each secret, and each line of one, longest first so that no part of a longer one is left. */

@@ -5,6 +5,7 @@ import { messageOf } from '../errors.js';
 import { withoutComments } from '../expand/outside.js';
 import { statOf } from '../expand/sources.js';
 import { LIMITS } from '../limits.js';
+import { literally } from '../patterns.js';
 import { fileNameOf } from '../read/model.js';
 import { isWithin } from '../read/work.js';
 import type { Metrics } from '../stage.js';
@@ -33,6 +34,18 @@ export function faultInOutputs({ job, outputs }: Workspace): string | undefined 
     const { kind } = job.stage.outputs[name];
     if (!stats) return `it did not write its output "${name}" (${fileNameOf(job.stage.outputs, name)})`;
     if (kind !== 'any' && stats.isDirectory() !== (kind === 'folder')) return `its output "${name}" is not a ${kind}`;
+  }
+  return undefined;
+}
+
+/** An output that the log treats as a folder, although none was made for it. */
+export function hintOfFolder({ job, cwd, outputs }: Workspace, log: readonly string[]): string | undefined {
+  if (job.stage.work.kind !== 'command') return undefined;
+  const text = log.join('\n').replaceAll(`${cwd}/`, '');
+  for (const [name, path] of Object.entries(outputs)) {
+    const fileName = fileNameOf(job.stage.outputs, name);
+    if (!statOf(path) && new RegExp(`(?<![\\w./-])(\\./)?${literally(fileName)}/`).test(text))
+      return `for "${name}" to be a folder that exists when the job starts, end it with a slash: "${name}: ${fileName}/"`;
   }
   return undefined;
 }

@@ -71,6 +71,7 @@ const schemas = new WeakMap<SettingSpec, Schema>();
 function describe(error: ErrorObject): string {
   if (error.keyword === 'type')
     return `must be ${/^[aeiou]/.test(error.params.type) ? 'an' : 'a'} ${error.params.type}`;
+  if (error.keyword === 'pattern') return 'must have another form';
   if (error.keyword === 'additionalProperties') return `has no key "${error.params.additionalProperty}"`;
   return error.keyword === 'enum' ? `must be one of ${error.params.allowedValues.join(', ')}` : String(error.message);
 }
@@ -92,8 +93,11 @@ function faultInSetting(name: string, value: Json, spec: SettingSpec): string | 
   const { data = value, instancePath = '' } = errors[0] ?? {};
   const choices = errors.flatMap(({ params }) => params.allowedValues ?? []).map(String);
   const near = closest(String(data), choices);
+  const form = errors.find(({ keyword }) => keyword === 'pattern')?.params.pattern;
+  let hint = form ? `. ${spec.description} Its pattern is ${form}` : '';
+  if (near) hint = `; did you mean "${near}"?`;
   const rules = [...new Set(errors.map(describe))].join(' or ');
-  return `"${name}${instancePath}" ${rules}, not ${JSON.stringify(data)}${near ? `; did you mean "${near}"?` : ''}`;
+  return `"${name}${instancePath}" ${rules}, not ${JSON.stringify(data)}${hint}`;
 }
 
 export interface Given {

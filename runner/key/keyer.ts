@@ -77,7 +77,7 @@ export class Keyer {
     site: Site,
     readonly pipelineFile: string,
   ) {
-    this.tools = new Tools(site, store.hasher);
+    this.tools = new Tools(site, store.hasher, store.layout.folder('work'));
   }
 
   async key(job: Job, resultOf: (parent: Job) => Result | undefined): Promise<Keyed> {

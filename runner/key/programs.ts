@@ -1,5 +1,5 @@
 /** The programs that a command names, where they are the user's and not the operating system's. */
-import { readdirSync, realpathSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { isSystemPath } from '../expand/outside.js';
 import { isProgram } from '../expand/sources.js';
 
@@ -36,7 +36,7 @@ export class ProgramFinder {
     if (!this.#ownNames.has(word)) return undefined;
     if (!this.#found.has(word)) {
       const first = this.#folders.map((folder) => `${folder}/${word}`).find(isProgram);
-      this.#found.set(word, first && !isSystemPath(first) ? realpathSync(first) : undefined);
+      this.#found.set(word, first && !isSystemPath(first) ? first : undefined);
     }
     return this.#found.get(word);
   }

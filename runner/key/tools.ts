@@ -1,19 +1,22 @@
 /** What a job's surroundings add to its key: the output of its probes, and the programs that it names. */
-import { mkdtempSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { sha256 } from '../digest.js';
 import { located, shownPath, UsageError } from '../errors.js';
 import { BASH, fixedVariables, maskSecrets, secretsOf, startingEnvironment } from '../execute/environment.js';
 import { exportLines, preludeLines, quote } from '../execute/wrapper.js';
 import type { Job } from '../expand/job.js';
-import { withoutComments } from '../expand/outside.js';
+import { isSystemPath, withoutComments } from '../expand/outside.js';
+import { isProgram } from '../expand/sources.js';
 import type { Stage } from '../read/model.js';
 import type { Site } from '../read/site.js';
+import { isWithin } from '../read/work.js';
 import { fingerprint } from '../store/content.js';
 import type { Hasher } from '../store/hasher.js';
 import { remove, unlessMissing } from '../store/layout.js';
 import { ProgramFinder, wordsIn } from './programs.js';
+import { questionFor } from './shims.js';
 
 const PROBE_TIMEOUT_MS = 300_000;
 
@@ -29,14 +32,17 @@ export class Tools {
   readonly printed = new Map<string, string>();
   readonly #probes = new Map<string, Promise<string[]>>();
   readonly #finders = new Map<string, ProgramFinder>();
+  readonly #questions = new Map<string, string | undefined>();
   readonly #path = startingEnvironment().PATH;
 
   constructor(
     readonly site: Site,
     readonly hasher: Pick<Hasher, 'scan'>,
+    /** Jobs run somewhere below this folder, which may not exist yet. */
+    readonly workFolder: string,
   ) {}
 
-  /** Runs a probe as a job would run, but in the pipeline's folder. Gives its two output streams. */
+  /** Runs a probe as a job would run, but in the given folder. Gives its two output streams. */
   async #run(
     probe: string,
     cwd: string,
@@ -104,9 +110,26 @@ export class Tools {
     return fingerprint((await this.hasher.scan(program)).content);
   }
 
+  /** For a shim, that of the program that it would run for the job, with the name of its version or environment. */
+  async #identity(program: string, job: ToolUser): Promise<string> {
+    if (!this.#questions.has(program)) this.#questions.set(program, questionFor(program));
+    const question = this.#questions.get(program);
+    if (!question) return this.#fingerprint(program);
+    // Managers look for their settings from the job's folder upwards.
+    let cwd = this.workFolder;
+    while (!existsSync(cwd)) cwd = dirname(cwd);
+    const [target] = await this.#once([question, job.env], () =>
+      this.#run(question, cwd, job, located(job.stage.place, `the search for what ${program} runs`)),
+    );
+    if (!isProgram(target)) return 'a shim for nothing';
+    if (isSystemPath(target)) return "a shim for the system's";
+    const root = dirname(dirname(program));
+    return `${await this.#fingerprint(target)} ${isWithin(target, root) ? relative(root, target) : ''}`.trimEnd();
+  }
+
   async programs(job: ToolUser): Promise<Record<string, string>> {
     const programs: Record<string, string> = {};
-    for (const program of job.programs) programs[program] = await this.#fingerprint(program);
+    for (const program of job.programs) programs[program] = await this.#identity(program, job);
     if (job.stage.work.kind !== 'command') return programs;
     const path = await this.#pathOf(job);
     const finder = this.#finders.get(path) ?? new ProgramFinder(path);
@@ -115,7 +138,7 @@ export class Tools {
     const texts = [withoutComments(job.stage.work.script), ...Object.values(job.settings), ...Object.values(job.env)];
     for (const word of wordsIn(texts.join('\n'))) {
       const program = finder.find(word);
-      if (program) programs[word] = await this.#fingerprint(program);
+      if (program) programs[word] = await this.#identity(program, job);
     }
     return programs;
   }

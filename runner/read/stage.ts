@@ -22,7 +22,7 @@ function keysOf(node: Node | undefined, section: string, mistakes: Mistakes): Sc
 /** Why a key cannot stand in that section of a stage, if it cannot. */
 export function faultInKey(name: string, section: Section | 'outputs' | 'secrets', work: Work): string | undefined {
   const unknown = (what: string, known: readonly string[]): string | undefined =>
-    known.includes(name) ? undefined : `${what} "${name}"${suggestion(name, known)}`;
+    known.includes(name) ? undefined : `${what} "${name}"${suggestion(name, known, known.length)}`;
   if (section === 'resources') return unknown('unknown resource', RESOURCE_KEYS);
   if (section === 'env' || section === 'secrets') {
     if (/^(GRAFTLINE_.*|CUDA_VISIBLE_DEVICES)$/.test(name)) return `the variable ${name} is the runner's to set`;

@@ -1,5 +1,17 @@
 import assert from 'node:assert/strict';
-import { chmodSync, cpSync, existsSync, readFileSync, rmSync, statSync, truncateSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { COPY_UP_TO } from '../../runner/execute/supplies.js';
 import { outsidePathsIn } from '../../runner/expand/outside.js';
@@ -323,4 +335,31 @@ test('--artifacts and GRAFTLINE_ARTIFACTS move the whole folder', async () => {
   rig.env.GRAFTLINE_ARTIFACTS = rig.path('else where');
   assert.deepEqual((await rig.run()).ran, []);
   assert.ok(!existsSync(rig.path('artifacts')));
+});
+
+test("a version manager's shim is keyed by the program that it would run for the job", async () => {
+  const rig = new Rig('stages: {a: {outputs: {out: o}, run: tool > o}}');
+  const program = (path: string, text: string) => {
+    mkdirSync(dirname(`${rig.control}/${path}`), { recursive: true });
+    writeFileSync(`${rig.control}/${path}`, `#!/bin/bash\n${text}\n`, { mode: 0o755 });
+  };
+  // As with two virtual environments, the versions' own bytes are the same.
+  for (const version of ['1', '2']) program(`versions/${version}/tool`, 'basename "$(dirname "$0")"');
+  program(
+    'manager',
+    `until test -e .version; do test "$PWD" != / || exit 1; cd ..; done
+    found=$TOOL_ROOT/versions/$(cat .version)/$2
+    if test "$1" = which; then echo "$found"; else exec "$found"; fi`,
+  );
+  program('shims/tool', `export TOOL_ROOT="${rig.control}"\nexec "${rig.control}/manager" exec "tool" "$@"`);
+  rig.env.PATH = `${rig.control}/shims:${process.env.PATH}`;
+  assert.deepEqual((await rig.status()).with('stale'), ['a']);
+  rig.write('.version', '1');
+  assert.equal((await rig.run()).text('a'), '1\n');
+  assert.deepEqual((await rig.run()).ran, []);
+  rig.write('.version', '2');
+  assert.equal((await rig.status()).job('a').reason, 'the program tool changed');
+  assert.equal((await rig.run()).text('a'), '2\n');
+  program('versions/2/tool', 'echo patched');
+  assert.equal((await rig.run()).text('a'), 'patched\n');
 });

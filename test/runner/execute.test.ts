@@ -117,6 +117,19 @@ test('a failed job shows the end of its log, and a line that re-enters its folde
   assert.deepEqual(readdirSync(rig.path('artifacts/p/a/default')), ['failed.log']);
 });
 
+test('a job that writes into an output that is no folder is told of the slash', async () => {
+  const rig = new Rig(`stages: {a: {outputs: {model: model}, run: 'echo > "$model/weights"'}}`);
+  assert.match((await rig.fail()).stderr, /hint: .* end it with a slash: "model: model\/"/);
+  rig.edit('model: model', 'model: model/');
+  assert.deepEqual((await rig.run()).ran, ['a']);
+});
+
+test("Python's hashes have a fixed seed, unless env gives another", async () => {
+  const stage = `outputs: {out: o}, run: 'echo $PYTHONHASHSEED > o'`;
+  const report = await new Rig(`stages: {a: {${stage}}, b: {env: {PYTHONHASHSEED: 7}, ${stage}}}`).run();
+  assert.deepEqual([report.text('a'), report.text('b')], ['0\n', '7\n']);
+});
+
 test('the wrapper is safe to start twice', async () => {
   const rig = new Rig(
     `stages: {a: {files: [code], outputs: {out: d/}, run: 'echo x >> d/o; echo x >> code; mkdir scratch; echo try; exit 1'}}`,

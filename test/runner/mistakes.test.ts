@@ -135,3 +135,10 @@ test('a mistake in the call exits with 2', async () => {
   assert.match((await rig.expect(2, 'run', 'q.yaml')).stderr, /cannot read q\.yaml: there is no such file/);
   assert.match((await rig.expect(2, 'stats', 'p.yaml')).stderr, /Did you mean status/);
 });
+
+test('an unknown setting gets the whole list, and text of the wrong form its description', async () => {
+  const said = await new Rig('stages: {a: {uses: model/train, with: {lr: 1, source_language: German}}}').refusal();
+  assert.match(said, /no setting "lr"; the choices are .*learning_rate/);
+  assert.doesNotMatch(said, / and \d+ more/);
+  assert.match(said, /"source_language" must have another form, not "German"\. .*tokenizer/);
+});

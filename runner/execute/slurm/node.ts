@@ -33,7 +33,7 @@ async function faultBeforeStart(order: Order): Promise<string | undefined> {
     order.sources.every(({ path }) => existsSync(path)) && !!faultInSources(order.sources);
   if (!(await waitFor(() => isSeen(order.given) || isEdited(), Number(fileWait), stop)))
     return `its inputs did not show on ${hostname()}; they and the artifacts must be on a file system that the nodes share`;
-  return faultInSources(order.sources) ?? faultInTools(order);
+  return faultInSources(order.sources) ?? faultInTools(order, folder);
 }
 
 async function runJob(order: Order): Promise<Outcome> {

@@ -55,14 +55,14 @@ async function scanProgram(program: string): Promise<Scan> {
 }
 
 /** A job may wait for days, and a node or its prelude may have other programs than the machine that keyed it. */
-export async function faultInTools({ job, site, parts, builtIn }: Order): Promise<string | undefined> {
+export async function faultInTools({ job, site, parts, builtIn }: Order, folder: string): Promise<string | undefined> {
   if (builtIn) {
     const { builtInStages } = await import('../../../stages/index.js');
     const definition = builtInStages.find(({ name }) => name === builtIn.name);
     if (!definition || versionsOf(definition) !== builtIn.versions)
       return `Graftline's ${builtIn.name} changed after the job was submitted`;
   }
-  const tools = new Tools({ ...DEFAULT_SITE, ...site }, { scan: scanProgram });
+  const tools = new Tools({ ...DEFAULT_SITE, ...site }, { scan: scanProgram }, folder);
   try {
     const found = { programs: await tools.programs(job), tools: await tools.probes(job) };
     for (const part of ['programs', 'tools'] as const) {
