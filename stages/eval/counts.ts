@@ -21,3 +21,14 @@ export function addCounts(totals: Float64Array, counts: Counts): Float64Array {
   });
   return totals;
 }
+
+/** Sparse counts are mostly alike, as most sentences have one listed word or none. Each object is worked on once. */
+export function mapCounts(sentences: readonly Counts[], work: (counts: Counts) => number): Float64Array {
+  const known = new Map<Counts, number>();
+  return Float64Array.from(sentences, (counts) => {
+    if (Array.isArray(counts)) return work(counts);
+    const value = known.get(counts) ?? work(counts);
+    known.set(counts, value);
+    return value;
+  });
+}

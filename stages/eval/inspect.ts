@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import type { Evidence, Finished, Sentences, SentenceValues } from '../../runner/stage.js';
 import { isBlank, type ReadOptions, readLines } from '../io/lines.js';
-import type { Counts } from './counts.js';
+import { type Counts, mapCounts } from './counts.js';
 import { type Metric, pseudoValues, sentenceScore } from './metric.js';
 import { readStatistics, type Statistics } from './statistics.js';
 
@@ -80,7 +80,9 @@ export async function sentencesOf(job: Evaluated): Promise<Sentences> {
       job.settings,
       count,
     );
-  const scores = byMetric(statistics, (metric, sentences) => sentences.map((counts) => sentenceScore(metric, counts)));
+  const scores = byMetric(statistics, (metric, sentences) =>
+    mapCounts(sentences, (counts) => sentenceScore(metric, counts)),
+  );
   // F1 goes first, to rank by.
   const ranked = 'f1' in scores ? { f1: scores.f1, ...scores } : scores;
   return { output: await readText(job.inputs.hypothesis, job.settings, count), context, scores: ranked };

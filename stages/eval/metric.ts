@@ -2,7 +2,7 @@
 import { versions } from '../versions.js';
 import { type BleuSmoothing, bleuScore } from './bleu.js';
 import { chrfScore } from './chrf.js';
-import { addCounts, type Counts, forEachCount, type Totals } from './counts.js';
+import { addCounts, type Counts, forEachCount, mapCounts, type Totals } from './counts.js';
 import { terScore } from './ter.js';
 import { type Average, type WordScores, wordScores } from './word-scores.js';
 
@@ -48,7 +48,7 @@ export function totalsOf(metric: Metric, sentences: readonly Counts[]): Float64A
 export function pseudoValues(metric: Metric, sentences: readonly Counts[]): Float64Array {
   const totals = totalsOf(metric, sentences);
   const whole = corpusScore(metric, totals);
-  return Float64Array.from(sentences, (counts) => {
+  return mapCounts(sentences, (counts) => {
     let isEmpty = true;
     forEachCount(counts, (count, position) => {
       totals[position] -= count;

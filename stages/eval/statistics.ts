@@ -48,13 +48,25 @@ export async function readStatistics(path: string): Promise<Statistics> {
     throw new InputError(`${path}:1: its format has version ${header.version}. Upgrade Graftline to read it.`);
   }
   const needed = Object.values(header.metrics).map((metric) => metric.counts);
+  const parse = sentenceParser();
   const sentences = rest.flatMap((line, index) => {
     if (isBlank(line)) return [];
-    const sentence = parsed<SentenceStatistics>(line);
+    const sentence = parse(line);
     if (needed.every((name) => sentence?.counts?.[name])) return sentence as SentenceStatistics;
     throw new InputError(`${path}:${index + 2}: this line of the statistics is damaged.`);
   });
   return { metrics: header.metrics, sentences };
+}
+
+/** Lines with equal counts share them, which saves parsing them, and lets `mapCounts` score them once. */
+function sentenceParser(): (line: string) => Partial<SentenceStatistics> | undefined {
+  const known = new Map<string, SentenceStatistics['counts'] | undefined>();
+  return (line) => {
+    const [, reference, text] = /^\{"reference":(\d+),"counts":(.*)\}$/.exec(line) ?? [];
+    if (text === undefined) return parsed(line);
+    if (!known.has(text)) known.set(text, parsed(text) as SentenceStatistics['counts'] | undefined);
+    return { reference: Number(reference), counts: known.get(text) };
+  };
 }
 
 function parsed<T>(line: string): Partial<T> | undefined {
