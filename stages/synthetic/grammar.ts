@@ -85,10 +85,13 @@ const placeAndDescription: Pattern = ({ noun, subject }, random) => {
   };
 };
 
+const shares = new Map<string, number>();
+
 /** Sentences that differ only in a pronoun share a split, so that neither side of a test sentence is ever trained on. */
 function splitOf(sentence: Sentence): Split {
   const frame = sentence.en.replace(/\b(he|she|it|they|him|her|them)\b/g, '_');
-  const share = new Random('split', frame).below(10);
+  const share = shares.get(frame) ?? new Random('split', frame).below(10);
+  shares.set(frame, share);
   return share === 0 ? 'test' : share === 1 ? 'dev' : 'train';
 }
 
