@@ -186,7 +186,7 @@ stages:
   d:
     uses: corpus/sample
     inputs: { corpus: $split.train }
-    with: { by: scale, cases: { small: { pairs: 6000, by: documents }, paper: { fraction: 1 } } }
+    with: { by: scale, cases: { small: { pairs: 4000, by: documents }, paper: { fraction: 1 } } }
   d-output:
     uses: model/translate
     inputs: { model: *baseline, text: $d.corpus/source, context: $d.corpus/context }
