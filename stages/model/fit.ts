@@ -9,6 +9,7 @@ import { type Model, networkOf, writeModel } from './folder.js';
 import { Learner } from './learner.js';
 import type { Discriminative } from './loss.js';
 import { type ReadPairs, readPairs } from './pairs.js';
+import { warnOfSkipped } from './skipped.js';
 import { type Lesson, Training, type TrainingJob, type TrainingSettings } from './training.js';
 import { translateLines } from './translator.js';
 
@@ -47,12 +48,7 @@ export async function fit(
   hybrid: { discriminative?: Discriminative; mark?: Marker } = {},
 ): Promise<Metrics> {
   const { inputs, settings } = job;
-  if (pairs.skipped > 0) {
-    const why = `an empty side, or one of more than ${model.text.settings.max_length} pieces`;
-    job.warn(
-      `${inputs.corpus}: ${pairs.skipped} of ${pairs.skipped + pairs.source.count} pairs are left out for ${why}.`,
-    );
-  }
+  warnOfSkipped(pairs, inputs.corpus, model, job);
   const validate = inputs.dev === undefined ? undefined : await validatorOn(inputs.dev, model, job);
   const objective = { labelSmoothing: settings.label_smoothing, discriminative: hybrid.discriminative };
   const learner = new Learner(
