@@ -48,10 +48,14 @@ export const trainStage = defineStage({
   settings: {
     source_language: {
       ...languageSetting,
-      description: "Chooses the tokenizer's rules for the source.",
+      description: "A code such as de, which chooses the tokenizer's rules for the source.",
       default: 'en',
     },
-    target_language: { ...languageSetting, description: 'The same for the target, and for the output.', default: 'en' },
+    target_language: {
+      ...languageSetting,
+      description: 'A code such as en, for the target and the output.',
+      default: 'en',
+    },
     lowercase: { description: 'Whether the model reads and writes lower case only.', type: 'boolean', default: false },
     context: {
       description: 'Whether the model also reads the source sentence before each one. The corpora need a `context`.',
