@@ -308,17 +308,12 @@ x-all-losses: &all-losses { <<: *baselines, tuning: 2d-prn, loss: [max-margin, l
 
 plans:
   main:
-    description: The proposed method against the baseline and against longer training, with three seeds.
+    description: The proposed method against the baseline and against longer training. Sen2sen has three seeds.
     vary:
-      - { pair: [de-en, fr-en], test: [wmt14, pronouns], model: "*", tuning: [none, longer] }
-      - {
-          pair: [de-en, fr-en],
-          test: [wmt14, pronouns],
-          model: "*",
-          tuning: 2d-prn,
-          loss: max-margin,
-          tokens: pronouns,
-        }
+      - &controls { pair: [de-en, fr-en], test: [wmt14, pronouns], tuning: [none, longer] }
+      - &method { <<: *controls, tuning: 2d-prn, loss: max-margin, tokens: pronouns }
+      - { <<: *controls, model: concat, seed: 1 }
+      - { <<: *method, model: concat, seed: 1 }
   baselines:
     vary: [*baselines]
   targeted-data:
