@@ -15,7 +15,11 @@ const ref = (name: string): Schema => ({ $ref: `#/definitions/${name}` });
 const text: Schema = { type: 'string' };
 const scalar: Schema = { type: ['string', 'number', 'boolean', 'null'] };
 const oneOrMore = (item: Schema): Schema => ({ anyOf: [item, { type: 'array', items: item }] });
-const mapOf = (value: Schema): Schema => ({ type: ['object', 'null'], additionalProperties: value });
+const mapOf = (value: Schema): Schema => ({
+  type: ['object', 'null'],
+  properties: { '<<': {} },
+  additionalProperties: value,
+});
 const about = (description: string, schema: Schema): Schema => ({ description, ...schema });
 
 function record(properties: Record<string, Schema>): Schema {
