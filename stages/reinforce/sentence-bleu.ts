@@ -1,4 +1,4 @@
-/** Equation 4 of Kumari et al. (2021), smoothed as in Nguyen, Daumé and Boyd-Graber (2017), whom they follow. */
+/** Equation 4 of Kumari et al. (2021), who name no smoothing. This is that of Nguyen, Daumé and Boyd-Graber (2017). */
 import { NgramMatcher, ngramCount, type Symbols } from '../eval/ngram-matcher.js';
 
 const ORDERS = 4;
