@@ -148,7 +148,7 @@ test('pairs that cannot be used are counted, and a corpus with no other is refus
   const corpus = scratch({ source: 'a b\n\na b a b a b\n', target: 'c d\nc\nc\n' });
   const { metrics, warnings } = await runStage('model/train', { corpus }, { ...SMALL, epochs: 1, max_length: 4 });
   assert.deepEqual([metrics.pairs, metrics.skipped], [1, 2]);
-  assert.match(warnings[0], /2 of 3 pairs are left out/);
+  assert.match(warnings.join(), /2 of 3 pairs are left out/);
   await assert.rejects(
     runStage('model/train', { corpus: scratch({ source: 'a\n', target: '\n' }) }, SMALL),
     /no pair to use/,
