@@ -1,7 +1,8 @@
 /** Teaches a BERT the labels of a corpus. */
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
 import { readCorpus } from '../corpus/folder.js';
-import { classesOf, goldLabels, labelCounts, labelMetric, labelsFileOf } from '../eval/label-scores.js';
+import { labelsFileOf } from '../corpus/labels.js';
+import { classesOf, goldLabels, labelCounts, labelMetric } from '../eval/label-scores.js';
 import { corpusScore, totalsOf } from '../eval/metric.js';
 import { padded, Sentences } from '../model/sentences.js';
 import { labelWeights, poolerWeights } from './bert.js';

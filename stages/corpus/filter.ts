@@ -1,16 +1,12 @@
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
 import type { filterStage } from './definitions.js';
-import { folderColumns } from './folder.js';
-import { normalizeLabel } from './labels.js';
+import { labelsFileOf, normalizeLabel } from './labels.js';
 import { keepRows } from './rows.js';
 
 export async function filter(job: JobOf<typeof filterStage>): Promise<Metrics> {
   const { inputs, settings } = job;
-  if (!folderColumns(inputs.corpus).includes('labels')) {
-    throw new InputError(
-      `${inputs.corpus} has no labels. Give corpus/load the input \`labels\`, or \`labels_column\`.`,
-    );
-  }
+  // Refuses a corpus that has none.
+  labelsFileOf(inputs.corpus);
   const named = new Set((settings.keep ?? settings.drop ?? []).map(normalizeLabel));
   const found = new Set<string>();
   const counts = await keepRows(job, job.outputs.corpus, ({ labels = [] }, row) => {

@@ -1,11 +1,11 @@
 /** The error analysis of Kumari et al. (2021): where two systems' translations keep a sentence's label. */
 import { join } from 'node:path';
 import type { JobOf, Metrics } from '../../runner/stage.js';
-import { normalizeLabel } from '../corpus/labels.js';
+import { labelsFileOf, normalizeLabel } from '../corpus/labels.js';
 import { readAligned, writeLines } from '../io/lines.js';
 import { csvHeader, csvLine } from './csv.js';
 import type { labelChangesStage } from './label-definitions.js';
-import { goldLabels, labelsFileOf } from './label-scores.js';
+import { goldLabels } from './label-scores.js';
 
 const COLUMNS = 'change line gold baseline_label hypothesis_label source reference baseline hypothesis'.split(' ');
 

@@ -1,7 +1,5 @@
 /** Precision, recall and F1 of labels. A label is tallied as a listed word is, in sentences of one word each. */
-import { join } from 'node:path';
 import { InputError } from '../../runner/stage.js';
-import { folderColumns } from '../corpus/folder.js';
 import { normalizeLabel } from '../corpus/labels.js';
 import type { Counts } from './counts.js';
 import { type Metric, signatureOf } from './metric.js';
@@ -9,11 +7,6 @@ import { type Average, COUNTS_PER_WORD, type WordScores } from './word-scores.js
 
 /** A file with more holds text or scores, not labels. */
 const MOST_LABELS = 500;
-
-export function labelsFileOf(corpus: string): string {
-  if (folderColumns(corpus).includes('labels')) return join(corpus, 'labels');
-  throw new InputError(`${corpus} has no labels. Give corpus/load the input \`labels\`, or \`labels_column\`.`);
-}
 
 /** The different labels, sorted. */
 export function classesOf(labels: readonly string[], path: string): string[] {
