@@ -156,7 +156,7 @@ export interface Inspector<I extends Inputs = Inputs, S extends Settings = Setti
   matrices?(job: Finished<I, S, O>): Promise<Matrix[]>;
 }
 
-/** Which end of a metric is good. One that is `neither`, such as a p-value, is never compared between variants. */
+/** Which end of a metric is good. One that is `neither`, such as a difference, is never compared between variants. */
 export type Direction = 'higher' | 'lower' | 'neither';
 
 export interface StageDefinition<
@@ -179,6 +179,8 @@ export interface StageDefinition<
   /** The metrics that tables show unless they are asked for others. */
   readonly scores?: readonly string[];
   readonly better?: Readonly<Record<string, Direction>>;
+  /** Picks the metrics, such as p-values, whose mean over replicates would say nothing. Tables show their range. */
+  isUnaveraged?(metric: string): boolean;
   readonly inspect?: Inspector<I, S, O>;
   /** The stage can use many cores: unless the pipeline says otherwise, it gets a share of all that are free. */
   readonly parallel?: true;

@@ -27,7 +27,14 @@ function signatureOf({ signatures }: Metrics, metric: string): string[] {
   return typeof signature === 'string' ? [signature] : [];
 }
 
-function cellOf(entries: readonly Entry[], metric: string, replicates: readonly string[]): Cell | null {
+function summary(values: readonly number[], isUnaveraged = false): Pick<Cell, 'mean' | 'sd' | 'range'> {
+  if (values.length < 2) return { mean: values[0] };
+  if (isUnaveraged) return { range: [Math.min(...values), Math.max(...values)] };
+  return { mean: meanOf(values), sd: Math.sqrt(varianceOf(values)) };
+}
+
+function cellOf(entries: readonly Entry[], column: Column, replicates: readonly string[]): Cell | null {
+  const { metric, isUnaveraged } = column;
   if (entries.every(([, { result }]) => result && !Object.hasOwn(result.metrics, metric))) return null;
   const runs = entries.map((entry) => runOf(entry, metric, replicates));
   const final = runs.filter(({ state }) => isFinal(state));
@@ -35,8 +42,7 @@ function cellOf(entries: readonly Entry[], metric: string, replicates: readonly 
   const signatures = new Set(entries.flatMap(([, { result }]) => (result ? signatureOf(result.metrics, metric) : [])));
   return {
     state: WORST_FIRST.find((state) => runs.some((run) => run.state === state)) as State,
-    mean: values.length > 0 ? meanOf(values) : undefined,
-    sd: values.length > 1 ? Math.sqrt(varianceOf(values)) : undefined,
+    ...summary(values, isUnaveraged),
     n: final.length,
     signature: [...signatures].join(' and ') || undefined,
     runs,
@@ -64,7 +70,7 @@ export function buildTables(
   return [...groups.values()].map((own): Table => {
     const rows = [...rowsOf(own[0])].map(([label, [first]]) => ({
       variant: rowVariant(first),
-      cells: own.map((column) => cellOf(rowsOf(column).get(label) ?? [], column.metric, replicates)),
+      cells: own.map((column) => cellOf(rowsOf(column).get(label) ?? [], column, replicates)),
     }));
     const axes = [...pipeline.axes].map(([name, { values }]) => {
       const present = new Set(rows.map(({ variant }) => variant[name]));

@@ -47,6 +47,13 @@ function knownMetrics(stage: Stage, standings: readonly Standing[], asked: reado
   ];
 }
 
+function columnOf(stage: Stage, metric: string): Column {
+  const definition = definitionOf(stage);
+  if (definition?.isUnaveraged?.(metric)) return { stage: stage.name, metric, better: 'neither', isUnaveraged: true };
+  const better = definition?.better ?? {};
+  return { stage: stage.name, metric, better: Object.hasOwn(better, metric) ? better[metric] : undefined };
+}
+
 export function chooseColumns(standings: Standings, { stages = [], metrics = [] }: ColumnChoice): Column[] {
   const asked = metrics.flatMap((list) => list.split(','));
   const byStage = groupBy<[Job, Standing], Stage>(standings, ([job]) => job.stage);
@@ -55,8 +62,7 @@ export function chooseColumns(standings: Standings, { stages = [], metrics = [] 
     if (stages.length > 0 && !isNamed) return [];
     const own = entries.map(([, standing]) => standing);
     const names = asked.length > 0 ? knownMetrics(stage, own, asked) : usualMetrics(stage, own, isNamed);
-    const better = new Map(Object.entries(definitionOf(stage)?.better ?? {}));
-    return names.map((metric): Column => ({ stage: stage.name, metric, better: better.get(metric) }));
+    return names.map((metric) => columnOf(stage, metric));
   });
   if (asked.length === 0) return columns;
 

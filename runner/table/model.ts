@@ -41,6 +41,8 @@ export interface Cell {
   readonly mean?: number;
   /** The sample standard deviation. */
   readonly sd?: number;
+  /** The least and the greatest of several values that are not averaged, in place of `mean` and `sd`. */
+  readonly range?: readonly [number, number];
   /** How many of its runs are final. */
   readonly n: number;
   readonly signature?: string;
@@ -56,6 +58,7 @@ export interface Column {
   /** Empty while the stage has no result to say which metrics it has. */
   readonly metric: string;
   readonly better?: Direction;
+  readonly isUnaveraged?: boolean;
 }
 
 export const columnName = ({ stage, metric }: Column): string => (metric === '' ? stage : `${stage}.${metric}`);

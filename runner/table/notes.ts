@@ -28,8 +28,13 @@ function byColumn(table: Table, say: (cell: Cell) => string | undefined): { word
 }
 
 export function spreadNotes(table: Table): string[] {
-  if (!cellsOf(table).some(({ sd, state }) => sd !== undefined && isFinal(state))) return [];
-  return [`Mean ± standard deviation over n values of ${table.replicates.join(' and ')}.`];
+  const over = `over n values of ${table.replicates.join(' and ')}`;
+  const hasMeans = cellsOf(table).some(({ sd, state }) => sd !== undefined && isFinal(state));
+  const ranges = byColumn(table, ({ range }) => range && `the least and the greatest ${over}`);
+  return [
+    ...(hasMeans ? [`Mean ± standard deviation ${over}.`] : []),
+    ...ranges.map(({ words, where }) => `No mean${where}, but ${words}.`),
+  ];
 }
 
 export function testNotes(table: Table): string[] {
@@ -75,7 +80,7 @@ export function stateNotes(table: Table): string[] {
     const mark = state === 'accepted' ? `${ACCEPTED} Not rerun` : state[0].toUpperCase() + state.slice(1);
     return [...reasons, ...(rest > 0 ? [`and ${rest} more`] : [])].map((reason) => `${mark}: ${reason}`);
   });
-  const hasBrackets = cells.some(({ state, mean }) => !isFinal(state) && mean !== undefined);
+  const hasBrackets = cells.some(({ state, mean, range }) => !isFinal(state) && (mean ?? range) !== undefined);
   const brackets = 'A number in brackets is not final: it is out of date, or some of its replicates are lacking.';
   return hasBrackets ? [brackets, ...causes] : causes;
 }

@@ -25,9 +25,9 @@ export function codePoint(character: string): string {
 
 /** The decimals that suit all of a column: none for counts, two for scores, and three figures for small numbers. */
 export function decimalsFor(cells: readonly (Cell | null | undefined)[]): number {
-  const means = cells.flatMap((cell) => cell?.mean ?? []);
-  if (means.every(Number.isInteger) && cells.every((cell) => !cell?.sd)) return 0;
-  const sizes = Float64Array.from(means, Math.abs).filter(Boolean).sort();
+  const values = cells.flatMap((cell) => cell?.mean ?? cell?.range ?? []);
+  if (values.every(Number.isInteger) && cells.every((cell) => !cell?.sd)) return 0;
+  const sizes = Float64Array.from(values, Math.abs).filter(Boolean).sort();
   const typical = sizes[sizes.length >> 1] ?? 1;
   return typical >= 1 ? 2 : Math.min(2 - Math.floor(Math.log10(typical)), 12);
 }
@@ -52,14 +52,15 @@ export function intervalWords([low, high]: readonly [number, number], decimals: 
 /** A number that is not final stands in brackets, with the reason after it. */
 export function scoreEntry(cell: Cell | null | undefined, decimals: number): Entry {
   if (!cell) return { text: '-' };
-  const { state, mean, sd, runs, isBest } = cell;
-  if (mean !== undefined && isFinal(state)) {
+  const { state, mean, sd, range, runs, isBest } = cell;
+  const score = mean?.toFixed(decimals) ?? range?.map((end) => end.toFixed(decimals)).join(' to ');
+  if (score !== undefined && isFinal(state)) {
     const spread = sd === undefined ? '' : ` ± ${sd.toFixed(decimals)}`;
-    return { text: mean.toFixed(decimals) + spread, mark: state === 'accepted' ? ACCEPTED : '', isBest, cell };
+    return { text: score + spread, mark: state === 'accepted' ? ACCEPTED : '', isBest, cell };
   }
   const count = runs.filter((run) => run.state === state).length;
   const words = count < runs.length ? `${count}/${runs.length} ${state}` : state;
-  return { text: mean === undefined ? words : `(${mean.toFixed(decimals)}) ${words}`, cell };
+  return { text: score === undefined ? words : `(${score}) ${words}`, cell };
 }
 
 export function differenceEntry(cell: Cell | null | undefined, decimals: number): Entry {

@@ -179,6 +179,7 @@ const testMetrics = {
   signatures: 'How each metric and its test were computed.',
 };
 const testScores = [...TRANSLATION_METRICS, 'f1'].flatMap((name) => [`${name}_difference`, `${name}_p`]);
+const isUnaveraged = (metric: string): boolean => metric.endsWith('_p');
 const uncompared = Object.fromEntries(testScores.map((name) => [name, 'neither' as const]));
 
 export const significanceStage = defineStage({
@@ -198,6 +199,7 @@ export const significanceStage = defineStage({
   metrics: testMetrics,
   scores: testScores,
   better: uncompared,
+  isUnaveraged,
   run: async (job): Promise<Metrics> => (await import('./significance.js')).testSignificance(job),
 });
 
@@ -217,6 +219,7 @@ export const compareStage = defineStage({
   metrics: testMetrics,
   scores: testScores,
   better: uncompared,
+  isUnaveraged,
   parallel: true,
   check: checkSmoothing,
   run: async (job): Promise<Metrics> => (await import('./compare.js')).compareTranslations(job),

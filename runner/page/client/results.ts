@@ -20,7 +20,7 @@ const collator = new Intl.Collator('en', { numeric: true });
 function sortKey({ text, cell }: Entry, { kind }: GridColumn): string | number | undefined {
   if (kind === 'label' || kind === 'count') return Number.isNaN(Number(text)) ? text : Number(text);
   if (!cell || !isFinal(cell.state)) return undefined;
-  if (kind === 'score') return cell.mean;
+  if (kind === 'score') return cell.mean ?? cell.range?.[1];
   return cell.isBaseline ? 0 : cell.comparison?.difference;
 }
 

@@ -24,8 +24,10 @@ export const FIELDS = [
 ] as const satisfies (keyof Score)[];
 
 /** A number that is not final is never under `mean`, where a script would take it for one. */
-export function summaryOf({ state, mean, sd, n, runs, comparison, signature }: Cell): Score {
+export function summaryOf({ state, mean, sd, range, n, runs, comparison, signature }: Cell): Score {
   const test = comparison?.test;
+  const reasons = runs.map(({ reason }) => reason);
+  const notes = new Set([...reasons, comparison?.untested, range && `not averaged: from ${range.join(' to ')}`]);
   return {
     state,
     mean: isFinal(state) ? (mean ?? null) : null,
@@ -41,7 +43,7 @@ export function summaryOf({ state, mean, sd, n, runs, comparison, signature }: C
     stars: starsOf(comparison),
     test: test?.over ?? null,
     signature: signature ?? null,
-    note: [...new Set([...runs.map(({ reason }) => reason), comparison?.untested])].filter(Boolean).join('; ') || null,
+    note: [...notes].filter(Boolean).join('; ') || null,
   };
 }
 
