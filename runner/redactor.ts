@@ -2,10 +2,14 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { secretPieces } from './execute/environment.js';
+import { secretPieces, secretsOf } from './execute/environment.js';
 import { literally } from './patterns.js';
 import type { Pipeline } from './read/model.js';
 import { unlessMissing } from './store/layout.js';
+import { listed } from './words.js';
+
+/** A shorter value, such as `1` or `true`, would be found in every file, label and digest. */
+const SHORTEST_SECRET = 6;
 
 const ANY_HOME = String.raw`/(?:home|Users)/[\w-]+(?:\.[\w-]+)*`;
 const END_OF_NAME = String.raw`(?![\w-]|\.\w)`;
@@ -15,13 +19,25 @@ const URL_QUERY = /(https?:\/\/[^\s?"']{1,2000}\?)[^\s"']+/g;
 /** A file's bytes are read as Latin-1, which keeps each as it is, and so spell a text in their own way. */
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 
-/** Each way in which a line of a secret may be written: as text, as bytes, and within JSON. */
-export function spellingsOf(piece: string): string[] {
-  return [piece, asBytes(piece), JSON.stringify(piece).slice(1, -1)];
+/** Each way in which a line of the secret's value may be written: as text, as bytes, and within JSON. */
+function spellingsOf(name: string): string[] {
+  return secretPieces(Object.values(secretsOf([name])))
+    .filter(({ length }) => length >= SHORTEST_SECRET)
+    .flatMap((piece) => [piece, asBytes(piece), JSON.stringify(piece).slice(1, -1)]);
 }
 
 export function secretNames({ stages }: Pipeline): string[] {
   return [...new Set([...stages.values()].flatMap(({ secrets }) => secrets))].sort();
+}
+
+/** Names the declared secrets for which nothing can be searched. */
+export function secretWarnings(pipeline: Pipeline): string[] {
+  const names = secretNames(pipeline).filter((name) => spellingsOf(name).length === 0);
+  if (names.length === 0) return [];
+  const why = `not set now, or shorter than ${SHORTEST_SECRET} characters`;
+  return [
+    `files and outputs were not searched for ${listed(names)} (${why}); logs and metrics were masked when the jobs ran`,
+  ];
 }
 
 /** The paths that tell in whose home folders a study lies. */
@@ -41,11 +57,14 @@ export class Redactor {
   /** Those, as text and as bytes. */
   readonly homeSpellings: readonly string[];
   readonly knownHome: RegExp;
+  /** Longest first, so that no part of a longer one is left. */
+  readonly secrets: readonly { readonly name: string; readonly spelling: string }[];
   readonly #everyHome: RegExp;
-  readonly #secrets: readonly string[];
 
-  constructor(secrets: readonly string[], paths: readonly string[]) {
-    this.#secrets = secretPieces(secretPieces(secrets).flatMap(spellingsOf));
+  constructor(secretNames: readonly string[], paths: readonly string[]) {
+    this.secrets = secretNames
+      .flatMap((name) => [...new Set(spellingsOf(name))].map((spelling) => ({ name, spelling })))
+      .sort((a, b) => b.spelling.length - a.spelling.length);
     const own = resolve('/', homedir());
     const others = paths.flatMap((path) => new RegExp(`^${ANY_HOME}`).exec(path) ?? []);
     const homes = new Set([own, unlessMissing(() => realpathSync(own)) ?? own, ...others]);
@@ -57,7 +76,7 @@ export class Redactor {
   }
 
   withoutSecrets(text: string): string {
-    return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
+    return this.secrets.reduce((masked, { spelling }) => masked.replaceAll(spelling, '***'), text);
   }
 
   /** A home folder alone becomes `~/`, since YAML reads `~` as null. */

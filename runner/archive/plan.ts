@@ -3,18 +3,17 @@ import { Mistakes, UsageError } from '../errors.js';
 import type { Selection } from '../expand/selection.js';
 import type { Project } from '../project.js';
 import { descriptionOf } from '../read/description.js';
-import { pathsOfStudy, secretNames } from '../redactor.js';
+import { pathsOfStudy, secretNames, secretWarnings } from '../redactor.js';
 import { plainName } from '../store/ledger.js';
 import type { Store } from '../store/store.js';
 import { Study } from '../table/study.js';
 import { formatSize } from '../units.js';
-import { listed } from '../words.js';
 import { crateText } from './crate.js';
 import { ARCHIVE_FORMAT, checksumList, type Index, MOST_INDEX_BYTES, MOST_MANIFEST_BYTES, NAMES } from './format.js';
 import { type Member, textMember } from './member.js';
 import { chooseOmissions, type OmitOptions } from './omissions.js';
 import { Places } from './places.js';
-import { hiddenIn, Privacy, SHORTEST_SECRET } from './privacy.js';
+import { hiddenIn, Privacy } from './privacy.js';
 import { ProjectMembers } from './project-members.js';
 import { needsOf, provenanceOf } from './provenance.js';
 import { type PackedResult, packResults } from './result-members.js';
@@ -38,16 +37,6 @@ export interface ArchivePlan {
   readonly warnings: readonly string[];
 }
 
-function privacyFor({ pipeline }: Project, { layout }: Store, allowsPrivate: boolean, mistakes: Mistakes): Privacy {
-  const privacy = new Privacy(secretNames(pipeline), pathsOfStudy(pipeline, layout.artifacts), allowsPrivate);
-  if (privacy.unsearchable.length > 0) {
-    const why = `not set now, or shorter than ${SHORTEST_SECRET} characters`;
-    const searched = `files and outputs were not searched for ${listed(privacy.unsearchable)}`;
-    mistakes.warn(undefined, `${searched} (${why}); logs and metrics were masked when the jobs ran`);
-  }
-  return privacy;
-}
-
 function checkSize({ entry, shown }: Member, most: number): void {
   if (entry.size > most) throw new UsageError(`${shown} is past the limit of ${formatSize(most)}; pack fewer files`);
 }
@@ -56,7 +45,9 @@ function checkSize({ entry, shown }: Member, most: number): void {
 export async function planArchive(project: Project, store: Store, options: PlanOptions): Promise<ArchivePlan> {
   const mistakes = new Mistakes();
   const study = await finishedStudy(project, store);
-  const privacy = privacyFor(project, store, options.allowPrivate ?? false, mistakes);
+  const { pipeline } = project;
+  const paths = pathsOfStudy(pipeline, store.layout.artifacts);
+  const privacy = new Privacy(secretNames(pipeline), paths, options.allowPrivate ?? false);
   const places = new Places(study, privacy);
   const omitted = chooseOmissions(study, options, mistakes);
   const collector = new ProjectMembers(places, omitted.inputs, mistakes);
@@ -64,7 +55,7 @@ export async function planArchive(project: Project, store: Store, options: PlanO
   const results = await packResults(places, omitted.outputs, mistakes);
   mistakes.throwIfAny();
 
-  const { file } = project.pipeline;
+  const { file } = pipeline;
   const { studyHtml } = await import('../page/html.js');
   const report = await studyHtml(await Study.open(project, store), {
     sourceName: (path) => places.of(path),
@@ -93,5 +84,6 @@ export async function planArchive(project: Project, store: Store, options: PlanO
   for (const { members } of results) checkSize(members[0], MOST_MANIFEST_BYTES);
   const checksums = textMember(NAMES.checksums, checksumList([head.entry, ...index.files]));
   const members = [head, checksums, crate, ...described];
-  return { name, index, members, wholes: collector.wholes, results, privacy, warnings: [...mistakes.warnings] };
+  const warnings = [...secretWarnings(pipeline), ...mistakes.warnings];
+  return { name, index, members, wholes: collector.wholes, results, privacy, warnings };
 }

@@ -1,9 +1,5 @@
 /** Keeps secrets and home folders out of an archive: hides them where text may change, and finds them where it may not. */
-import { secretPieces, secretsOf } from '../execute/environment.js';
-import { Redactor, spellingsOf } from '../redactor.js';
-
-/** A shorter value, such as `1` or `true`, would be found in every file. */
-export const SHORTEST_SECRET = 6;
+import { Redactor } from '../redactor.js';
 
 const CREDENTIAL_FILE = /(^|\/)(\.env(\.local)?|\.netrc|\.git-credentials|\.pypirc|id_(rsa|dsa|ecdsa|ed25519))$/;
 
@@ -16,10 +12,6 @@ export interface Finding {
 
 export class Privacy {
   readonly redactor: Redactor;
-  /** Declared secrets that are not set now, or too short, so that nothing can be searched for them. */
-  readonly unsearchable: readonly string[];
-  /** The name of each, by each way to spell a line of its value. */
-  readonly #secrets = new Map<string, string>();
 
   /** With `allowsPrivate`, only declared secrets are refused. */
   constructor(
@@ -27,15 +19,7 @@ export class Privacy {
     paths: readonly string[],
     readonly allowsPrivate: boolean,
   ) {
-    const searched: string[] = [];
-    for (const [name, value] of Object.entries(secretsOf(secretNames))) {
-      for (const piece of secretPieces([value]).filter(({ length }) => length >= SHORTEST_SECRET)) {
-        searched.push(piece);
-        for (const spelling of spellingsOf(piece)) this.#secrets.set(spelling, name);
-      }
-    }
-    this.unsearchable = secretNames.filter((name) => ![...this.#secrets.values()].includes(name));
-    this.redactor = new Redactor(searched, paths);
+    this.redactor = new Redactor(secretNames, paths);
   }
 
   /** For what the restored project reads. Where private paths are allowed a key may hold one, so it stays. */
@@ -56,11 +40,11 @@ export class Privacy {
 
   /** Of the finds that start at `from` or later, and that end by `to`. */
   find(bytes: Buffer, from: number, to: number): Finding | undefined {
-    for (const [spelling, name] of this.#secrets) {
+    const { secrets, homeSpellings, knownHome } = this.redactor;
+    for (const { name, spelling } of secrets) {
       const offset = bytes.indexOf(spelling, 0, 'latin1');
       if (offset >= 0) return { what: `the secret ${name}`, isSecret: true, offset };
     }
-    const { homeSpellings, knownHome } = this.redactor;
     if (this.allowsPrivate || !homeSpellings.some((home) => bytes.includes(home, 0, 'latin1'))) return undefined;
     for (const { 0: home, index } of bytes.toString('latin1').matchAll(knownHome)) {
       if (index >= from && index + home.length <= to)
@@ -71,7 +55,10 @@ export class Privacy {
 
   /** Enough bytes to hold any find with the characters around it. */
   get reach(): number {
-    return Math.max(0, ...[...this.#secrets.keys(), ...this.redactor.homeSpellings].map(({ length }) => length)) + 3;
+    const { secrets, homeSpellings } = this.redactor;
+    return (
+      Math.max(0, ...[...secrets.map(({ spelling }) => spelling), ...homeSpellings].map(({ length }) => length)) + 3
+    );
   }
 }
 

@@ -1,11 +1,12 @@
 /** `graftline report` */
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { ProjectOptions } from '../api/open.js';
+import { giveWarnings, type ProjectOptions } from '../api/open.js';
 import { withStudy } from '../api/study.js';
 import { shownPath, UsageError } from '../errors.js';
 import type { ReportOptions } from '../page/data.js';
 import { studyHtml } from '../page/html.js';
+import { secretWarnings } from '../redactor.js';
 import { print } from '../report/text.js';
 import { formatSize } from '../units.js';
 
@@ -22,10 +23,14 @@ function checkOutput(path: string): void {
 
 export async function report(file: string, stages: string[], options: Options): Promise<number> {
   if (options.output !== undefined) checkOutput(options.output);
-  const { html, folder } = await withStudy(file, stages, options, async (study) => ({
-    html: await studyHtml(study, { ...options, stages }),
-    folder: study.store.ledgerOf(study.project.pipeline.file).view.root,
-  }));
+  const { html, folder } = await withStudy(file, stages, options, async (study) => {
+    const { pipeline } = study.project;
+    giveWarnings(secretWarnings(pipeline), options);
+    return {
+      html: await studyHtml(study, { ...options, stages }),
+      folder: study.store.ledgerOf(pipeline.file).view.root,
+    };
+  });
   const path = options.output ?? `${folder}/report.html`;
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, html);

@@ -1,7 +1,6 @@
 /** A report is made to be sent away, so it holds no secret, and says nothing of where things lie on this machine. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
-import { secretsOf } from '../execute/environment.js';
 import { literally } from '../patterns.js';
 import type { Pipeline } from '../read/model.js';
 import { isWithin } from '../read/work.js';
@@ -25,8 +24,7 @@ export class Privacy {
 
   constructor(pipeline: Pipeline, artifacts: string) {
     this.#project = dirname(pipeline.file);
-    const secrets = Object.values(secretsOf(secretNames(pipeline)));
-    this.#redactor = new Redactor(secrets, pathsOfStudy(pipeline, artifacts));
+    this.#redactor = new Redactor(secretNames(pipeline), pathsOfStudy(pipeline, artifacts));
     const folders = [
       [artifacts, 'artifacts'],
       [this.#project, '.'],

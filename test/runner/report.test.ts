@@ -146,6 +146,20 @@ test('a report holds no secret, and no path of the machine', async () => {
   assert.equal(data.jobs[0].sources[0].name, '…/test.en');
 });
 
+test('a secret too short to search for gets a warning, and spoils no label or digest', async () => {
+  const rig = new Rig(`
+    axes: {seed: [1, 21]}
+    stages:
+      use: {with: {seed: $axes.seed}, secrets: [OFFLINE], run: 'true'}`);
+  rig.env.OFFLINE = '1';
+  await rig.run();
+  const { stderr } = await rig.expect(0, 'report', 'p.yaml', '-o', 'r.html');
+  assert.match(stderr, /warning: .* not searched for OFFLINE/);
+  const { jobs } = unpackReport(rig.read('r.html')).data;
+  assert.deepEqual(jobs[1].variant, { seed: '21' });
+  assert.match(jobs[1].result.key, /^[0-9a-f]{64}$/);
+});
+
 test('the marks of a difference keep both texts whole, and never part a letter from its vowel sign', () => {
   const text = fc.array(fc.constantFrom('कि', 'की', 'क', 'ताब', ' ', ' ', ',', 'it', '中文', '😀'), { maxLength: 20 });
   fc.assert(
