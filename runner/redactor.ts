@@ -13,7 +13,8 @@ const SHORTEST_SECRET = 6;
 
 const ANY_HOME = String.raw`/(?:home|Users)/[\w-]+(?:\.[\w-]+)*`;
 const END_OF_NAME = String.raw`(?![\w-]|\.\w)`;
-const URL_LOGIN = /(?<=:\/\/)[^\s/@"']+(?=@)/g;
+/** Up to the last `@`, since a password may have one of its own. */
+const URL_LOGIN = /(?<=:\/\/)[^\s/"']+(?=@)/g;
 const URL_QUERY = /(https?:\/\/[^\s?"']{1,2000}\?)[^\s"']+/g;
 
 /** A file's bytes are read as Latin-1, which keeps each as it is, and so spell a text in their own way. */

@@ -3,6 +3,9 @@ import { Redactor } from '../redactor.js';
 
 const CREDENTIAL_FILE = /(^|\/)(\.env(\.local)?|\.netrc|\.git-credentials|\.pypirc|id_(rsa|dsa|ecdsa|ed25519))$/;
 
+/** A login of 20 characters or more is taken for a token, which some hosts accept in that place. A variable is neither. */
+const URL_PASSWORD = /:\/\/(?:[^\s/@$:"']*:[^\s/@$"']+|[\w-]{20,})@/;
+
 export interface Finding {
   /** Such as "the secret HF_TOKEN". */
   readonly what: string;
@@ -28,7 +31,7 @@ export class Privacy {
   /** What a pipeline file, or a part of a key, holds that is private and cannot be hidden. */
   faultInCode(text: string): string | undefined {
     if (this.allowsPrivate) return undefined;
-    if (/:\/\/[^\s/@$:"']+:[^\s/@$"']+@/.test(text)) return 'a URL with a password';
+    if (URL_PASSWORD.test(text)) return 'a URL with a password';
     // A gather's labels are written as in a URL.
     const plain = text.replaceAll('%2F', '/');
     return this.redactor.withoutHomes(plain) === plain ? undefined : 'a home folder';

@@ -113,6 +113,17 @@ test('a declared secret is never packed, and neither by default are passwords an
   );
 });
 
+test('a password is known in each way that a URL can hold one', () => {
+  const privacy = new Privacy([], [], false);
+  for (const login of ['me:word', ':word', 'me:p@ssword', 'a_token_of_some_length']) {
+    const url = `https://${login}@example.org/a@b`;
+    assert.equal(privacy.faultInCode(url), 'a URL with a password', login);
+    assert.equal(privacy.redactor.hide(url), 'https://***@example.org/a@b');
+  }
+  for (const url of ['ssh://git@example.org/a', 'https://me:$TOKEN@example.org', 'https://example.org:80/a@b'])
+    assert.equal(privacy.faultInCode(url), undefined, url);
+});
+
 test('the sentences of an input that is left out are neither in the report nor among the results', async () => {
   const rig = new Rig('stages: {score: {uses: eval/translation, inputs: {hypothesis: out.en, reference: test.en}}}', {
     'out.en': 'a sentence of ours\n',
