@@ -1,11 +1,10 @@
 /** What a report and an archive both hide: secrets, home folders, and the logins and queries of URLs. */
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { secretPieces, secretsOf } from './execute/environment.js';
+import { realPath } from './links.js';
 import { literally } from './patterns.js';
 import type { Pipeline } from './read/model.js';
-import { unlessMissing } from './store/layout.js';
 import { listed } from './words.js';
 
 /** A shorter value, such as `1` or `true`, would be found in every file, label and digest. */
@@ -68,7 +67,7 @@ export class Redactor {
       .sort((a, b) => b.spelling.length - a.spelling.length);
     const own = resolve('/', homedir());
     const others = paths.flatMap((path) => new RegExp(`^${ANY_HOME}`).exec(path) ?? []);
-    const homes = new Set([own, unlessMissing(() => realpathSync(own)) ?? own, ...others]);
+    const homes = new Set([own, realPath(own), ...others]);
     this.homes = [...homes].filter((home) => home !== '/').sort((a, b) => b.length - a.length);
     this.homeSpellings = [...new Set(this.homes.flatMap((home) => [home, asBytes(home)]))];
     const patterns = this.homeSpellings.map(homePattern);

@@ -1,13 +1,11 @@
 /** What goes into an archive as digests alone. */
-import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Mistakes, optionPlace, shownPath } from '../errors.js';
 import type { Job } from '../expand/job.js';
 import { checkStageNames } from '../expand/selection.js';
 import { groupBy } from '../groups.js';
-import { isWithin } from '../read/work.js';
+import { leadsWithin } from '../links.js';
 import { type Content, sizeOf } from '../store/content.js';
-import { unlessMissing } from '../store/layout.js';
 import type { Result } from '../store/results.js';
 import { formatSize } from '../units.js';
 import { listed, suggestion } from '../words.js';
@@ -29,8 +27,6 @@ export interface Omissions {
   readonly unquotable: ReadonlySet<Job>;
 }
 
-const real = (path: string): string => unlessMissing(() => realpathSync(path)) ?? path;
-
 function entriesOf({ outputs }: Result): Content {
   return Object.values(outputs).flatMap(({ content }) => content);
 }
@@ -40,11 +36,9 @@ function omittedInputs({ inputs, files, absent }: Study, named: readonly string[
   for (const text of named) {
     const path = resolve(text);
     const place = optionPlace(`--without-input ${text}`);
-    const holds = (outer: string, inner: string): boolean =>
-      isWithin(inner, outer) || isWithin(real(inner), real(outer));
-    const matches = [...inputs.keys()].filter((input) => holds(path, input));
-    const code = [...files.keys()].find((file) => holds(file, path) || matches.some((input) => holds(file, input)));
-    const around = [...inputs.keys()].find((input) => !matches.includes(input) && holds(input, path));
+    const matches = [...inputs.keys()].filter((input) => leadsWithin(input, path));
+    const code = [...files.keys()].find((file) => [path, ...matches].some((each) => leadsWithin(each, file)));
+    const around = [...inputs.keys()].find((input) => !matches.includes(input) && leadsWithin(path, input));
     if (code) mistakes.add(place, `"files" has ${shownPath(code)}, which holds it, and code is always packed`);
     else if (around) mistakes.add(place, `it is part of the input ${shownPath(around)}; leave out the whole of that`);
     else if (matches.length === 0)

@@ -32,6 +32,8 @@ export interface ArchivePlan {
   /** In the archive's order. */
   readonly members: readonly Member[];
   readonly wholes: ProjectMembers['wholes'];
+  /** Each file or folder of the user's that the study reads, whether or not it is packed. */
+  readonly sources: readonly string[];
   readonly results: readonly PackedResult[];
   readonly privacy: Privacy;
   readonly warnings: readonly string[];
@@ -85,5 +87,7 @@ export async function planArchive(project: Project, store: Store, options: PlanO
   const checksums = textMember(NAMES.checksums, checksumList([head.entry, ...index.files]));
   const members = [head, checksums, crate, ...described];
   const warnings = [...secretWarnings(pipeline), ...mistakes.warnings];
-  return { name, index, members, wholes: collector.wholes, results, privacy, warnings };
+  const { wholes } = collector;
+  const sources = [...[...wholes.values()].map(({ source }) => source), ...omitted.inputs];
+  return { name, index, members, wholes, sources, results, privacy, warnings };
 }

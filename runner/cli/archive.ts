@@ -8,6 +8,7 @@ import { writeArchive } from '../archive/write.js';
 import { shownPath, UsageError } from '../errors.js';
 import { faultInSource, statOf } from '../expand/sources.js';
 import { groupBy } from '../groups.js';
+import { leadsWithin } from '../links.js';
 import { isWithin } from '../read/work.js';
 import { columns, print, printJson } from '../report/text.js';
 import { type Entry, sizeOf } from '../store/content.js';
@@ -22,7 +23,7 @@ interface Options extends ProjectOptions, Omit<PlanOptions, 'selection'> {
 }
 
 /** Gives its warnings. */
-function checkOutput(output: string, { wholes }: ArchivePlan, artifacts: string): string[] {
+function checkOutput(output: string, { sources }: ArchivePlan, artifacts: string): string[] {
   const refuse = (fault: string): never => {
     throw new UsageError(`-o ${output}: ${fault}`);
   };
@@ -30,9 +31,10 @@ function checkOutput(output: string, { wholes }: ArchivePlan, artifacts: string)
   const fault = faultInSource(dirname(path), statOf(dirname(path)), 'folder');
   if (fault) refuse(fault);
   if (statOf(path)?.isFile() === false) refuse('it must name a file, such as study.tar.gz');
-  const read = [...wholes.values()].map(({ source }) => source).filter((source) => isWithin(path, source));
-  if (read.includes(path)) refuse('the study reads that file');
-  if (read.length === 0 || isWithin(path, artifacts)) return [];
+  const read = sources.filter((source) => leadsWithin(path, source));
+  const isInInput = read.length > 0 && !leadsWithin(path, artifacts);
+  if (read.includes(path) || (isInInput && statOf(path))) refuse('the study reads that file');
+  if (!isInInput) return [];
   return [`jobs read the folder ${shownPath(read[0])}, so they are stale as long as ${output} lies in it`];
 }
 

@@ -1,9 +1,10 @@
 /** The output folder of `graftline stage`. Outputs appear there whole or not at all. */
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { canonicalJson, sha256 } from '../digest.js';
 import { shownPath, UsageError } from '../errors.js';
 import { statOf } from '../expand/sources.js';
+import { leadsWithin } from '../links.js';
 import { fileNameOf } from '../read/model.js';
 import type { StageDefinition } from '../stage.js';
 import { walk } from '../store/hasher.js';
@@ -43,10 +44,13 @@ export class StageFolder {
     const paths = Object.values(inputs).flat();
     for (const output of Object.keys(outputs)) {
       const path = join(folder, fileNameOf(outputs, output));
-      if (paths.some((input) => input === path || input.startsWith(`${path}/`))) {
+      const isMadeHere = this.#made.has(fileNameOf(outputs, output));
+      // Such as `scores`, which is an output of one stage and a column of the corpus that it reads.
+      const isPartOf = (input: string): boolean => !isMadeHere && existsSync(path) && leadsWithin(path, input);
+      if (paths.some((input) => leadsWithin(input, path) || isPartOf(input))) {
         throw new UsageError(`the output ${shownPath(path)} would replace an input; choose another folder with -o`);
       }
-      if (namesIn(path).length > 0 && !this.#made.has(fileNameOf(outputs, output))) {
+      if (namesIn(path).length > 0 && !isMadeHere) {
         throw new UsageError(
           `the output would replace the folder ${shownPath(path)}; move it, or choose another folder with -o`,
         );

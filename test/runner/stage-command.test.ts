@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { readStageCall } from '../../runner/cli/stage-arguments.js';
 import { defineStage, type StageDefinition } from '../../runner/stage.js';
@@ -84,4 +84,20 @@ test('a stage writes whole outputs, prints its metrics, and replaces nothing tha
   );
   assert.match((await rig.expect(2, ...load('en', '-o', 'mine'))).stderr, /would replace the folder mine\/corpus/);
   assert.match((await rig.expect(2, ...load('en'))).stderr, /add -o DIR/);
+});
+
+test('an output replaces no input that a link leads to, and no file of an input folder', async () => {
+  const rig = new Rig('', {
+    'out/text': 'Hello!\n',
+    'c/source': 'a\n',
+    'c/target': 'b\n',
+    'c/scores': '1\n',
+    'm/x': '',
+  });
+  symlinkSync('out', rig.path('link'));
+  for (const words of [
+    ['text/tokenize', '--text', 'link/text', '--language', 'en', '-o', 'out'],
+    ['model/score', '--model', 'm', '--corpus', 'c', '-o', 'c'],
+  ])
+    assert.match((await rig.expect(2, 'stage', ...words)).stderr, /would replace an input/);
 });

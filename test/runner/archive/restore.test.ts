@@ -172,6 +172,18 @@ test('an unfinished study is refused, and its finished part can be packed', asyn
   assert.match((await rig.expect(0, 'reproduce', file)).stdout, /3 jobs: 3 same bytes/);
 });
 
+test('an archive replaces no file in an input folder, and no input that it leaves out', async () => {
+  const rig = new Rig(`stages: {use: {inputs: {a: data, b: corpus.tar.gz}, run: 'true'}}`, {
+    'data/part.tar.gz': 'a',
+    'corpus.tar.gz': 'b',
+  });
+  await rig.run();
+  for (const output of ['data/part.tar.gz', 'corpus.tar.gz']) {
+    const { stderr } = await rig.expect(2, 'archive', 'p.yaml', '--without-input', 'corpus.tar.gz', '-o', output);
+    assert.match(stderr, /the study reads that file/);
+  }
+});
+
 test('a stored file that has changed is never packed, and an earlier archive stays', async () => {
   const rig = chain();
   const report = await rig.run();
