@@ -1,5 +1,5 @@
 /** What an archive says about where its results came from, and about what its reader must bring. */
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { execa } from 'execa';
 import { canonicalJson, compareText } from '../digest.js';
 import type { Json } from '../stage.js';
@@ -21,11 +21,14 @@ async function gitState({ project, files, modules }: Study): Promise<Provenance[
   const head = await git`git rev-parse --show-cdup HEAD`;
   if (head.failed) return undefined;
   const [up, commit] = head.stdout.split('\n');
-  const status = await git`git -c core.fsmonitor= status --porcelain -z --no-renames --untracked-files=all`;
-  const changed = status.stdout.split('\0').flatMap((line) => (line ? [resolve(home, up, line.slice(3))] : []));
+  const status =
+    await git`git -c core.fsmonitor= status --porcelain -z --no-renames --untracked-files=all --ignored=matching`;
+  const changed = new Set(status.stdout.split('\0').flatMap((line) => (line ? resolve(home, up, line.slice(3)) : [])));
+  // What git ignores is in no commit either, and a folder of it is listed as a whole.
+  const isChanged = (path: string): boolean => changed.has(path) || (path !== '/' && isChanged(dirname(path)));
   const declared = [...files].flatMap(([path, content]) => content.map((entry) => pathIn(path, entry)));
-  const code = new Set([...project.pipeline.files, ...declared, ...modules.flatMap(pathsOfModule)]);
-  return { commit, isModified: status.failed || changed.some((path) => code.has(path)) };
+  const code = [...project.pipeline.files, ...declared, ...modules.flatMap(pathsOfModule)];
+  return { commit, isModified: status.failed || code.some(isChanged) };
 }
 
 export async function provenanceOf(study: Study, results: readonly Result[]): Promise<Provenance> {

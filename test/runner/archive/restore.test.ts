@@ -272,6 +272,20 @@ test('programs and probes stay in the key: restore names them, and others of tha
   assert.equal((await copy.run()).text('use'), 'v2\n');
 });
 
+test('code that git ignores does not pass for that of the commit', async () => {
+  const rig = new Rig(`stages: {use: {files: [local/tool.sh], run: 'true'}}`, {
+    'local/tool.sh': '',
+    '.gitignore': 'local/',
+  });
+  const git = execa({ cwd: rig.folder });
+  await git`git init -q`;
+  await git`git add .`;
+  await git`git -c user.name=test -c user.email=test@example.org commit -qm first`;
+  await rig.run();
+  const { stdout } = await rig.expect(0, 'archive', 'p.yaml', '--list', '--json');
+  assert.equal(JSON.parse(stdout).provenance.git.isModified, true);
+});
+
 test('the mark of an accepted result and the git commit reach the archive', async () => {
   const rig = chain();
   const git = execa({ cwd: rig.folder });
