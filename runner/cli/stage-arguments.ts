@@ -44,6 +44,9 @@ function takesList(schema: Readonly<Record<string, unknown>>): boolean {
   return schema.type === 'array' || (Array.isArray(schema.anyOf) && schema.anyOf.some(takesList));
 }
 
+/** Not one within braces or brackets, as in the patterns `\d{1,3}` and `[.,]`. */
+const COMMA = /\s*,(?![^[{]*[\]}])\s*/;
+
 /** A list may be typed as `a,b`, `a b` or `[a, b]`. A bare switch is true. */
 async function readSetting(
   name: string,
@@ -52,10 +55,10 @@ async function readSetting(
   mistakes: Mistakes,
 ): Promise<Value> {
   const place = optionPlace(`--${name}`);
-  const isBracketed = words.length === 1 && /^\s*[[{]/.test(words[0]);
-  const items = takesList(spec) && !isBracketed ? words.flatMap((word) => word.split(/\s*,\s*/)) : words;
+  const isBracketed = words.length === 1 && /^\s*(\[.*\]|\{.*\})\s*$/s.test(words[0]);
+  const items = takesList(spec) && !isBracketed ? words.flatMap((word) => word.split(COMMA)) : words;
   if (items.length === 1 || (items.length === 0 && spec.type === 'boolean'))
-    return readTypedValue(items[0] ?? 'true', place, !wantsText(spec));
+    return readTypedValue(items[0] ?? 'true', place, isBracketed && !wantsText(spec));
   if (items.length > 1 && takesList(spec))
     return { kind: 'list', items: await Promise.all(items.map((item) => readTypedValue(item, place, false))), place };
   mistakes.add(place, `give it one value${items.length > 1 ? `, not ${items.length}` : ''}`);

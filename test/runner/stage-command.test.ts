@@ -14,6 +14,7 @@ const example: StageDefinition = defineStage({
   settings: {
     metrics: { description: '', type: 'array', items: { enum: ['bleu', 'chrf'] }, default: ['bleu'] },
     max_length: { description: '', type: 'number', exclusiveMinimum: -5 },
+    patterns: { description: '', type: 'array', items: { type: 'string' } },
     language: { description: '', type: 'string' },
     lowercase: { description: '', type: 'boolean' },
   },
@@ -33,6 +34,8 @@ test('lists, switches and numbers are read as people type them', async () => {
     language: '007',
     lowercase: true,
   });
+  for (const pattern of ['\\d{1,3}', '[0-9]+', 'a[.,]b'])
+    assert.deepEqual((await settingsOf('--patterns', pattern)).patterns, [pattern]);
   assert.equal((await settingsOf('--no-lowercase')).lowercase, false);
   const rig = new Rig('', { a: '', b: '' });
   const paths = [rig.path('a'), rig.path('b')];
