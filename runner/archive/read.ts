@@ -195,7 +195,7 @@ export async function readArchive(file: string, folder?: string): Promise<Archiv
   if (fault || !stats?.isFile()) throw new UsageError(fault ?? `${shownPath(file)} is not a file`);
   const contents = new Contents(folder);
   const progress = new ByteProgress(folder ? 'unpacking' : 'checking', stats.size);
-  const digest = await stream(file, stats.size, contents, progress).finally(() => progress.close());
+  const digest = await stream(file, stats.size, contents, progress).finally(() => progress.clear());
   const { index, missing, results, held } = contents;
   if (!index) throw new BadArchive('it is empty');
   for (const path of missing) throw new BadArchive(`${path} is missing`);

@@ -99,7 +99,7 @@ async function writeTo(descriptor: number, plan: ArchivePlan): Promise<Written> 
       size += block.length;
     }
   } finally {
-    progress.close();
+    progress.clear();
   }
   // The originals may be deleted as soon as the command has ended.
   fsyncSync(descriptor);

@@ -6,8 +6,8 @@ import { join, resolve } from 'node:path';
 import { builtInStages } from '../../stages/index.js';
 import { shownPath, UsageError } from '../errors.js';
 import { isInputError, runStage, type StageEvent, withKnownNames } from '../execute/stage-job.js';
-import { nextReportAt, Pace } from '../report/pace.js';
-import { columns, formatNumber, print, printable, printJson } from '../report/text.js';
+import { ProgressLine } from '../report/progress-line.js';
+import { columns, formatNumber, print, printJson } from '../report/text.js';
 import { machineCpus } from '../schedule/capacity.js';
 import type { Metrics, StageDefinition } from '../stage.js';
 import { remove } from '../store/layout.js';
@@ -15,30 +15,18 @@ import { suggestion } from '../words.js';
 import { readStageCall, type StageCall } from './stage-arguments.js';
 import { StageFolder } from './stage-folder.js';
 
-const CLEAR_LINE = '\r\x1b[K';
-
-function progressPrinter(): (event: StageEvent) => void {
-  const { stderr } = process;
-  const pace = new Pace();
-  let reportAt = 2;
-  return (event) => {
-    if (event.type === 'warning')
-      stderr.write(`${stderr.isTTY ? CLEAR_LINE : ''}warning: ${printable(event.message)}\n`);
-    if (event.type !== 'progress') return;
-    pace.note(event.progress);
-    if (stderr.isTTY) stderr.write(CLEAR_LINE + printable(pace.describe()).slice(0, (stderr.columns || 80) - 1));
-    else if (pace.seconds >= reportAt) {
-      reportAt = nextReportAt(pace.seconds);
-      print([pace.describe()], stderr);
-    }
-  };
+function show(event: StageEvent, line: ProgressLine): void {
+  if (event.type === 'progress') line.note(event.progress);
+  if (event.type !== 'warning') return;
+  line.clear();
+  print([`warning: ${event.message}`], process.stderr);
 }
 
 function metricRows(metrics: Metrics): string[][] {
-  return Object.entries(metrics).flatMap(([name, value]) => {
+  return Object.entries(metrics).map(([name, value]) => {
     const text =
       typeof value === 'number' ? formatNumber(value) : typeof value === 'string' ? value : JSON.stringify(value);
-    return [[name, typeof value === 'object' && text.length > 300 ? '(see --json)' : text]];
+    return [name, typeof value === 'object' && text.length > 300 ? '(see --json)' : text];
   });
 }
 
@@ -48,9 +36,8 @@ async function runInto(folder: string, definition: StageDefinition, call: StageC
   globalThis.console = new Console(process.stderr);
   try {
     const request = { ...call, outputs: place.drafts, cpus: call.cpus ?? machineCpus(), checkpoint: place.checkpoint };
-    const metrics = await runStage(definition, request, progressPrinter()).finally(
-      () => process.stderr.isTTY && process.stderr.write(CLEAR_LINE),
-    );
+    const line = new ProgressLine();
+    const metrics = await runStage(definition, request, (event) => show(event, line)).finally(() => line.clear());
     place.publish();
     const outputs = call.folder === undefined ? {} : place.outputs;
     if (call.json) printJson({ stage: definition.name, outputs, metrics });
