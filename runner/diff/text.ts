@@ -16,7 +16,8 @@ import {
   scoreEntry,
 } from '../table/wording.js';
 import { counted } from '../words.js';
-import type { Diff, ScorePair, SentenceChanges, SentencePair } from './compare.js';
+import type { Diff, ScorePair } from './compare.js';
+import type { SentenceChanges, SentencePair } from './sentences.js';
 import { changeRows } from './settings.js';
 import { markedPair } from './words.js';
 

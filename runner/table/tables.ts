@@ -3,9 +3,10 @@ import { Mistakes, optionPlace, type Place } from '../errors.js';
 import type { Variant } from '../expand/job.js';
 import { findAxis, findLabel } from '../read/axes.js';
 import type { Pipeline } from '../read/model.js';
+import { usualBaseline } from './baselines.js';
 import { buildTables } from './build.js';
 import { chooseColumns } from './columns.js';
-import { compareTable, usualBaseline } from './compare.js';
+import { compareTable } from './compare.js';
 import type { Look, Table } from './model.js';
 import type { Study } from './study.js';
 

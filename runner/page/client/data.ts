@@ -1,4 +1,5 @@
 /** Reads what the command put in the file. */
+import { lineageOf } from '../../lineage.js';
 import { variantWords } from '../../table/variants.js';
 import type { Packed, PackedText, PageData, PageJob } from '../model.js';
 
@@ -36,11 +37,8 @@ export function jobTitle({ stage, variant }: PageJob): string {
   return words ? `${stage} [${words}]` : stage;
 }
 
-/** The job, and all that it follows from, the nearest first. */
-export function lineageOf(job: number): PageJob[] {
-  const lineage = new Set([job]);
-  for (const each of lineage) for (const parent of data.jobs[each].parents) lineage.add(parent);
-  return [...lineage].map((each) => data.jobs[each]);
+export function jobsBehind(job: number): PageJob[] {
+  return lineageOf([data.jobs[job]], ({ parents }) => parents.map((parent) => data.jobs[parent]));
 }
 
 /** Jobs with one key share a result, whose time counts once. */

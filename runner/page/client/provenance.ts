@@ -4,7 +4,7 @@ import { variantWords } from '../../table/variants.js';
 import { intervalWords, pWords, scoreEntry, signed } from '../../table/wording.js';
 import { formatDuration, formatSize } from '../../units.js';
 import type { PageFile, PageJob } from '../model.js';
-import { data, jobTitle, lineageOf, variantOf } from './data.js';
+import { data, jobsBehind, jobTitle, variantOf } from './data.js';
 import { type Child, factTable, html, Menu, plainTable } from './dom.js';
 
 export const stateBadge = (state: State, text: string = state): HTMLElement =>
@@ -51,7 +51,7 @@ function jobDetails(job: PageJob): HTMLDetailsElement {
 }
 
 function lineageView(job: number, isOpen: boolean): HTMLElement {
-  const lineage = lineageOf(job);
+  const lineage = jobsBehind(job);
   const steps = lineage.map(jobDetails);
   steps[0].open = isOpen;
   const sources = lineage.flatMap((each) => each.sources);

@@ -3,7 +3,7 @@ import { gainsOf } from '../../diff/gains.js';
 import { changeRows, settingChanges } from '../../diff/settings.js';
 import { counted } from '../../words.js';
 import type { PageSystem, SentenceSet } from '../model.js';
-import { data, lineageOf, variantOf } from './data.js';
+import { data, jobsBehind, variantOf } from './data.js';
 import { card, folded, html, Menu, plainTable, present, searchBox } from './dom.js';
 import { highlight, type OpenSystem, openSystem, pairElement } from './pairs.js';
 
@@ -25,7 +25,7 @@ function partnerOf(a: PageSystem, systems: readonly PageSystem[]): number {
 
 function settingsView(a: PageSystem, b: PageSystem): HTMLElement | undefined {
   const stages = data.graph.nodes.map(({ stage }) => stage);
-  const rows = changeRows(settingChanges(lineageOf(a.job), lineageOf(b.job), stages));
+  const rows = changeRows(settingChanges(jobsBehind(a.job), jobsBehind(b.job), stages));
   if (rows.length === 0) return undefined;
   return html(
     'details',
