@@ -259,3 +259,26 @@ test('scores on other sentences, or with another signature, get no stars', async
     /quality\.chrf \[set=one, lowercase=true\], \[set=two, lowercase=true\]: nrefs:1\|case:lc/,
   );
 });
+
+test('p-values are not averaged over seeds, though the differences are', async () => {
+  const lines = (wrong: number) =>
+    Array.from({ length: 30 }, (_, at) => `a b c ${at < wrong ? 'x' : 'd'} e ${at}\n`).join('');
+  const rig = new Rig(
+    `
+    axes: {seed: [1, 2]}
+    replicates: [seed]
+    stages:
+      test:
+        uses: eval/compare
+        inputs: {baseline: old.txt, hypothesis: $(axes.seed).txt, reference: right.txt}
+        with: {metrics: [bleu], test: t-test}`,
+    { 'right.txt': lines(0), 'old.txt': lines(10), '1.txt': lines(9), '2.txt': lines(6) },
+  );
+  const run = await rig.run();
+  const [one, two] = [1, 2].map((seed) => run.job(`test[seed=${seed}]`).metrics);
+  const [difference, p] = JSON.parse(await table(rig, '--json')).results;
+  near(difference.mean, (one.bleu_difference + two.bleu_difference) / 2);
+  assert.deepEqual([p.mean, p.sd, p.note], [null, null, `not averaged: from ${two.bleu_p} to ${one.bleu_p}`]);
+  assert.match(await table(rig), /test\.bleu_p +2 +0\.043 to 0\.326\n[\s\S]*No mean for test\.bleu_p, but the least/);
+  assert.match(await table(rig, '--columns', 'seed', '-m', 'bleu_p'), /0\.326 +0\.043$/);
+});
