@@ -50,7 +50,6 @@ async function ourSpeeds({ name, revision, sentences, calls }: Task): Promise<nu
   const predictor = await Predictor.open(tuned.outputs.classifier, await openEngine(job, 'mixed'));
   const predicting = secondsOfSecond(() => predictor.probabilities(sentences));
   const calling = secondsOfSecond(() => calls.map((call) => predictor.probabilities(call)));
-  predictor.close();
   return [sentences.length / training, sentences.length / predicting, calls.length / calling];
 }
 

@@ -5,8 +5,9 @@ import { execa } from 'execa';
 import { openEngine } from '../../stages/engine/open.js';
 import { batchOf } from '../../stages/model/batches.js';
 import { type Architecture, networkOf } from '../../stages/model/folder.js';
-import { Learner, untrained } from '../../stages/model/learner.js';
+import { Learner } from '../../stages/model/learner.js';
 import { Sentences } from '../../stages/model/sentences.js';
+import { untrained } from '../../stages/model/trainer.js';
 import { END } from '../../stages/model/vocabulary.js';
 import { initialWeights } from '../../stages/model/weights.js';
 import { Random } from '../../stages/random.js';
@@ -78,7 +79,7 @@ async function ours(task: StepTask, precision: 'mixed' | 'float32'): Promise<Sid
       while (times.length < STEPS) times.push(await timeStep());
       return median(times);
     },
-    close: () => learner.close(),
+    close: () => learner.session.close(),
   };
 }
 
