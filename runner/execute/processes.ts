@@ -1,7 +1,7 @@
 /**
  * Finds and ends a job's processes. Its process group is not enough: `timeout` starts another group, and daemons
- * another session. So a process belongs to a job if it has the job's mark in its environment, or shares a session with
- * one that has. Where there is no /proc, the group is all that can be reached.
+ * another session. So a process belongs to a job if it has the job's mark in its environment or writes to its log, or
+ * shares a session with one that does. Where there is no /proc, the group is all that can be reached.
  */
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
@@ -13,6 +13,8 @@ export const HAS_PROC = existsSync('/proc/self/stat');
 export interface Family {
   /** `NAME=value`, in the environment of the job's processes. */
   readonly mark: string;
+  /** Tells a fork of the launcher where that is not known: /proc shows the environment that a program started with. */
+  readonly log?: string;
   /** The launcher, which leads the job's session and group, and is no member. */
   readonly leader?: number;
   /** The last id given out before the job began, if that was too short a while ago for ids to have come full circle. */
@@ -58,8 +60,14 @@ function idsAfter(after: number | undefined): number[] {
   return Array.from({ length: count }, (_, index) => after + 1 + index).filter((pid) => existsSync(`/proc/${pid}`));
 }
 
+function isMarked(pid: number, { mark, log }: Family): boolean {
+  if (attempt(() => `\0${readFileSync(`/proc/${pid}/environ`, 'utf8')}`)?.includes(`\0${mark}\0`)) return true;
+  return log !== undefined && attempt(() => readlinkSync(`/proc/${pid}/fd/1`)) === log;
+}
+
 /** Process ids, or without /proc the negative id of the group. */
-export function membersOf({ mark, leader, after }: Family): number[] {
+export function membersOf(family: Family): number[] {
+  const { leader, after } = family;
   if (!HAS_PROC) return leader && processInfo(-leader) ? [-leader] : [];
   const sessions = new Set([leader]);
   const candidates: { pid: number; session: number }[] = [];
@@ -67,9 +75,7 @@ export function membersOf({ mark, leader, after }: Family): number[] {
     const session = pid !== leader && pid !== process.pid ? processInfo(pid)?.session : undefined;
     if (!session) continue;
     candidates.push({ pid, session });
-    if (sessions.has(session)) continue;
-    if (attempt(() => `\0${readFileSync(`/proc/${pid}/environ`, 'utf8')}`)?.includes(`\0${mark}\0`))
-      sessions.add(session);
+    if (!sessions.has(session) && isMarked(pid, family)) sessions.add(session);
   }
   return candidates.filter(({ session }) => sessions.has(session)).map(({ pid }) => pid);
 }

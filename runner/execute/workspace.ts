@@ -114,7 +114,7 @@ export class Workspace {
       variables: { ...fixed, ...env, ...given, ...own },
       secrets: stage.secrets,
     });
-    writeFileSync(this.path('wrapper'), script);
+    writeFileSync(this.path('wrapper'), script, { mode: 0o777 });
   }
 
   async #supply(keyer: Keyer): Promise<Map<string, string>> {

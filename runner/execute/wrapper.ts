@@ -48,9 +48,30 @@ export function preludeLines({ prelude, file = '.' }: Site, redirection = ''): s
  * tolerate (`set +e`), and a subshell whose reader had enough (141, SIGPIPE).
  */
 const STRICT_BASH = `set -Eeuo pipefail; shopt -s inherit_errexit
-graftline_failed() { if [[ $- == *e* && $1 != 141 ]] && ((BASH_SUBSHELL)); then echo "$2 exited with code $1" >> "$GRAFTLINE_ERRORS"; fi; }
-trap 'graftline_failed $? "$BASH_COMMAND"' ERR
-source "$0"`;
+  graftline_failed() { if [[ $- == *e* && $1 != 141 ]] && ((BASH_SUBSHELL)); then echo "$2 exited with code $1" >> "$GRAFTLINE_ERRORS"; fi; }
+  trap 'graftline_failed $? "$BASH_COMMAND"' ERR`;
+
+/** The command's own shell is the wrapper once more, with this option. */
+function commandBranch(command: string): string {
+  return `if [[ \${1-} == --command ]]; then
+  set --; BASH_ARGV0=${command} BASH_SUBSHELL=0
+  ${STRICT_BASH}
+  source ${command}
+  exit
+fi
+`;
+}
+
+/**
+ * Bash runs an executable file that has no "#!" in a fork of itself, which it resets "as if a new shell had been invoked"
+ * (bash(1), Command Execution). That saves most of the time of loading bash anew. But a reset keeps some of what a prelude
+ * can change, a disk may forbid executing, and bash 4 cannot set `$0`.
+ */
+function commandShell(wrapper: string, command: string, { prelude }: Site): string {
+  const anew = `${quote(BASH)} --norc -c 'source "$@"' ${command} ${wrapper} --command`;
+  if (prelude) return anew;
+  return `if [[ -x ${wrapper} ]] && ((BASH_VERSINFO >= 5)); then ${wrapper} --command; else ${anew}; fi`;
+}
 
 function maskingLines(folder: string, secrets: readonly string[]): string[] {
   const lastLine = `end-of-${folder.slice(-24)}`;
@@ -86,15 +107,14 @@ export function wrapperScript({
   const at = (name: keyof typeof JOB_FILES): string => quote(`${folder}/${JOB_FILES[name]}`);
   const surroundings = [...preludeLines(site), ...exportLines(variables), `cd ${quote(cwd)} || exit`, 'unset OLDPWD'];
   const job = isCommand
-    ? `GRAFTLINE_ERRORS=${at('errors')} ${quote(BASH)} --norc -c ${quote(STRICT_BASH)} ${at('command')}`
+    ? `{ export GRAFTLINE_ERRORS=${at('errors')}; ${commandShell(at('wrapper'), at('command'), site)}; }`
     : `${programLine('./stage-process.js')} ${quote(folder)}`;
   const masking = secrets.length > 0 ? maskingLines(folder, secrets) : [];
   // The launcher reads this in a subshell. A prelude, which may take long, gets a process that bears the job's mark.
   const ownProcess = site.prelude ? `((BASH_SUBSHELL)) && exec ${quote(BASH)} --norc ${at('wrapper')}\n` : '';
   // The status is appended to the empty file, since ext4 writes a file out at once if it was cut short.
-  return `#!/bin/bash
-# With --shell, this opens a shell in the job's folder, with its variables.
-${ownProcess}GRAFTLINE_MODE=\${1-}
+  return `# For bash. With --shell, this opens a shell in the job's folder, with its variables.
+${isCommand ? commandBranch(at('command')) : ''}${ownProcess}GRAFTLINE_MODE=\${1-}
 set --
 if [[ $GRAFTLINE_MODE != --shell ]]; then
   exec < /dev/null >> ${at('log')} 2>&1

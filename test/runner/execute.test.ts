@@ -68,6 +68,21 @@ test("a command gets a private folder and a small fixed environment, not the use
   assert.deepEqual(report.job('a').metrics, { a: 1.5, b: null });
 });
 
+test("a command's shell is as a new bash would be, whatever the job before did to its own", async () => {
+  const state = [
+    'x=é; echo ${#x} $# "${0##*/}" $BASH_SUBSHELL $((BASHPID == $$)) $((SECONDS < 30))',
+    'set -o; shopt; trap -p; umask; declare -F; hash; alias; compgen -v | grep -v ^BASH_; grep ^Sig[BI] /proc/self/status; ls /proc/self/fd',
+  ];
+  const stages = `stages:
+    first: {outputs: {out: o}, run: 'x=1; f() { :; }; shopt -s extglob; umask 077; trap "" HUP; touch o'}
+    state: {inputs: {after: $first.out}, outputs: {out: o}, run: '{ ${state.join('; ')}; } > o'}`;
+  const forked = await new Rig(stages).run('--jobs', '1');
+  // With a prelude, the shell is loaded anew.
+  const loaded = await new Rig(stages, { 'graftline.site.yaml': 'prelude: shopt -s nullglob; enable -n hash' }).run();
+  assert.match(forked.text('state'), /^1 0 command\.sh 0 1 1\n/);
+  assert.equal(forked.text('state'), loaded.text('state'));
+});
+
 test('processes left behind are ended before outputs are hashed, but a pipe is written to its end', async () => {
   const rig = commands(
     {

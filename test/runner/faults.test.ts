@@ -115,7 +115,8 @@ test('when the runner is killed its jobs die too, and the next run resumes unaid
 });
 
 test('a job that outlives the runner and its guardian is ended before its successor starts', async () => {
-  const rig = new Rig(HELD);
+  // It starts no program, so no process of it shows the job's mark.
+  const rig = new Rig(HELD.replace('sleep 0.02', 'read -t 0.02 <> <(:) || :'));
   const run = rig.start('run', 'p.yaml');
   const shell = await rig.reached('slow');
   const children = readFileSync(`/proc/${run.pid}/task/${run.pid}/children`, 'utf8').trim().split(' ');
