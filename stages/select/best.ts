@@ -2,9 +2,9 @@
 import { cp, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
-import type { selectBest } from './definitions.js';
+import { LOWER_WORDS, type selectBest } from './definitions.js';
 
-const LOWER_IS_BETTER = /(^|[^a-z])(loss|errors?|perplexity|ppl|nll|entropy|ter|wer|cer|r?mse|mae)([^a-z]|$)/i;
+const LOWER_IS_BETTER = new RegExp(`(^|[^a-z])(${LOWER_WORDS.join('|')})([^a-z]|$)`, 'i');
 
 const pairsOf = (entry: string): string[] => entry.split(',');
 const axisOf = (pair: string): string => pair.split('=')[0];

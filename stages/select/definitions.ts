@@ -1,8 +1,12 @@
 import { defineStage, type Metrics, type StageDefinition } from '../../runner/stage.js';
 
+/** A metric with one of these words in its name is best where it is lowest. */
+export const LOWER_WORDS =
+  'loss error errors perplexity ppl nll entropy ter wer cer aer mse rmse mae lost missed'.split(' ');
+
 export const selectBest = defineStage({
   name: 'select/best',
-  version: 1,
+  version: 2,
   description:
     'Picks the candidate whose metric is best, by the mean over replicates. Score the candidates on dev data, and test only the one that is picked.',
   inputs: {
@@ -18,8 +22,7 @@ export const selectBest = defineStage({
   settings: {
     metric: { description: 'The name of the metric to compare.', type: 'string', required: true },
     prefer: {
-      description:
-        'Which end is best. With `auto` it is the lowest for a name with the word loss, error, perplexity, ppl, nll, entropy, ter, wer, cer, mse, rmse or mae in it, and otherwise the highest.',
+      description: `Which end is best. With \`auto\` it is the highest, unless the name has one of the words ${LOWER_WORDS.join(', ')}.`,
       enum: ['auto', 'highest', 'lowest'],
       default: 'auto',
     },

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import type { Json } from '../../../runner/stage.js';
+import { builtInStages } from '../../../stages/index.js';
 import { assertPinned, runStage, scratch } from '../harness.js';
 
 async function pick(scores: Record<string, number | null>, candidates: string[], settings: Record<string, Json> = {}) {
@@ -24,7 +25,7 @@ test('the mean over replicates decides, not the luckiest run', async () => {
 });
 
 test('its outputs are pinned', async () => {
-  assertPinned(await pick(SCORES, ['lr=1', 'lr=2']), 'v1 f967b06be862');
+  assertPinned(await pick(SCORES, ['lr=1', 'lr=2']), 'v2 f967b06be862');
 });
 
 test('for a loss or an error rate the lowest is best', async () => {
@@ -39,6 +40,14 @@ test('for a loss or an error rate the lowest is best', async () => {
     cases.map(async (settings) => (await pick(SCORES, ['lr=1', 'lr=2'], settings)).best),
   );
   assert.deepEqual(picked, ['lr=1', 'lr=1', 'lr=2', 'lr=1', 'lr=2']);
+});
+
+test('for every built-in metric, the end that its stage calls better is best', async () => {
+  for (const [metric, end] of builtInStages.flatMap(({ better = {} }) => Object.entries(better))) {
+    if (end === 'neither') continue;
+    const { best } = await pick({ 'is=lower': 1, 'is=higher': 2 }, ['is=lower', 'is=higher'], { metric });
+    assert.equal(best, `is=${end}`, metric);
+  }
 });
 
 test('a candidate that diverged is passed over, and mismatched gathers are named', async () => {
