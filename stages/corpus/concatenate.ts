@@ -1,4 +1,5 @@
 import type { JobOf, Metrics } from '../../runner/stage.js';
+import { isBlank } from '../io/words.js';
 import type { concatenateStage } from './definitions.js';
 import { COLUMNS, type Column, type Corpus, folderColumns, writeBatches } from './folder.js';
 import { inputBatches } from './rows.js';
@@ -24,7 +25,8 @@ export async function concatenate(job: JobOf<typeof concatenateStage>): Promise<
     for (const [index, corpus] of corpora.entries()) {
       let line = 0;
       for await (const batch of inputBatches({ ...job, inputs: { corpus } })) {
-        const documents = batch.source.map((_, row) => `${index + 1}:${batch.documents?.[row] ?? ++line}`);
+        const names = batch.documents ?? batch.source.map(() => String(++line));
+        const documents = names.map((name) => (isBlank(name) ? '' : `${index + 1}:${name}`));
         yield { context: batch.source.map(() => ''), ...batch, documents };
       }
     }

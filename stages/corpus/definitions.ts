@@ -208,7 +208,7 @@ const partSize = {
 
 export const splitStage = defineStage({
   name: 'corpus/split',
-  version: 2,
+  version: 3,
   shared: sharing('lines', 'corpus', 'random'),
   description: 'Splits a corpus at random into training, dev and test sets. Pairs keep their order within each.',
   inputs: { corpus },
@@ -234,7 +234,7 @@ export const splitStage = defineStage({
 
 export const sampleStage = defineStage({
   name: 'corpus/sample',
-  version: 2,
+  version: 3,
   shared: sharing('lines', 'corpus', 'random'),
   description: 'Keeps a random part of a corpus. With the same seed, a larger sample contains a smaller one.',
   inputs: { corpus },
@@ -257,7 +257,7 @@ export const sampleStage = defineStage({
 
 export const concatenateStage = defineStage({
   name: 'corpus/concatenate',
-  version: 1,
+  version: 2,
   shared: sharing('lines', 'corpus'),
   description: 'Joins corpora end to end.',
   inputs: { corpora: { description: 'The corpora, in order.', kind: 'folder', list: true } },

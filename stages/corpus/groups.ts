@@ -1,5 +1,6 @@
 /** Draws random parts of a corpus in which the rows of a group, such as a document, stay together. */
 import { InputError } from '../../runner/stage.js';
+import { isBlank } from '../io/words.js';
 import { Random } from '../random.js';
 import { digestOf, sentenceKey, TextIndex } from './digests.js';
 import { folderColumns } from './folder.js';
@@ -29,7 +30,9 @@ export async function findGroups(job: CorpusJob, grouping: Grouping, seed: strin
     for (const [row, sentence] of source.entries()) {
       let group = ofRow.length;
       if (grouping !== 'rows') {
-        const digest = digestOf(`${seed} ${grouping === 'sources' ? sentenceKey(sentence) : documents[row]}`);
+        // A pair with no document's name stands alone, and goes by its source as it would in a corpus with none.
+        const isAlone = grouping === 'sources' || isBlank(documents[row]);
+        const digest = digestOf(`${seed} ${isAlone ? sentenceKey(sentence) : documents[row]}`);
         group = index.addDigest(digest);
         ranks[group] = digest[0];
       }

@@ -60,6 +60,16 @@ test('lone sentences join a corpus with an empty context, but documents do not',
   assert.match(halfDone.warnings[0], /context .* left out/);
 });
 
+test('pairs with no name in a corpus of documents stand alone when it is joined, split or sampled', async () => {
+  const corpus = scratch({ source: 'A\nB\nC\nD\nE\n', target: 'a\nb\nc\nd\ne\n', documents: '\n\n\n1\n1\n' });
+  const joined = await runStage('corpus/concatenate', { corpora: [corpus] });
+  assert.deepEqual(await contextOf(await runStage('corpus/context', joined.outputs)), ['', '', '', '', 'D']);
+  const nameless = scratch({ source: 'A\nB\nC\nD\n', target: 'a\nb\nc\nd\n', documents: '\n\n\n\n' });
+  const { metrics } = await runStage('corpus/split', { corpus: nameless }, { dev: 1, test: 1 });
+  assert.deepEqual(metrics, { test_pairs: 1, dev_pairs: 1, train_pairs: 2 });
+  assert.equal((await runStage('corpus/sample', { corpus: nameless }, { pairs: 3, by: 'documents' })).metrics.pairs, 3);
+});
+
 test('corpus/load takes a context as people save it, also an empty last one', async () => {
   const inputs = { source: file(['A', 'B']), target: file(['a', 'b']), context: file('\uFEFFZ \r\n\r\n') };
   assert.deepEqual(await contextOf(await runStage('corpus/load', inputs)), ['Z', '']);

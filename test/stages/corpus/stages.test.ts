@@ -203,12 +203,12 @@ test('the outputs of the corpus stages are pinned', async () => {
   );
   assertPinned(
     await runStage('corpus/split', inputs, { dev: 10, test: 10 }),
-    'v2 corpus=1 lines=1 random=1 43b14830f042',
+    'v3 corpus=1 lines=1 random=1 43b14830f042',
   );
-  assertPinned(await runStage('corpus/sample', inputs, { pairs: 10 }), 'v2 corpus=1 lines=1 random=1 2b7a560dd2c9');
+  assertPinned(await runStage('corpus/sample', inputs, { pairs: 10 }), 'v3 corpus=1 lines=1 random=1 2b7a560dd2c9');
   assertPinned(
     await runStage('corpus/concatenate', { corpora: [inputs.corpus, inputs.corpus] }),
-    'v1 corpus=1 lines=1 193a158dab5e',
+    'v2 corpus=1 lines=1 193a158dab5e',
   );
   assertPinned(await runStage('corpus/filter', inputs, { keep: ['bad'] }), 'v1 corpus=1 lines=1 cbb43637f289');
   assertPinned(await runStage('corpus/statistics', inputs), 'v1 corpus=1 lines=1 f72f252c01b4');
