@@ -1,12 +1,12 @@
 /** A BERT with random weights, and a vocabulary learnt from text. */
 import type { JobOf, Metrics } from '../../runner/stage.js';
+import { Exclusion } from '../corpus/exclusion.js';
 import { initialWeights } from '../model/weights.js';
 import { learnCodes } from '../text/bpe.js';
 import { Merger } from '../text/bpe-merger.js';
 import { encoderWeights } from './bert.js';
 import type { createStage } from './definitions.js';
 import { writeClassifier } from './folder.js';
-import { Exclusion } from './text.js';
 import { JOINT, SPECIAL_PIECES, WordPiece, wordsOf } from './wordpiece.js';
 
 /** The pieces into which byte-pair encoding cuts the words, and each character, so that any word of them can be spelt. */

@@ -1,5 +1,6 @@
 /** Teaches a BERT the labels of a corpus. */
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
+import { Exclusion } from '../corpus/exclusion.js';
 import { readCorpus } from '../corpus/folder.js';
 import { labelsFileOf } from '../corpus/labels.js';
 import { classesOf, goldLabels, labelCounts, labelMetric } from '../eval/label-scores.js';
@@ -7,9 +8,9 @@ import { corpusScore, totalsOf } from '../eval/metric.js';
 import { padded, Sentences } from '../model/sentences.js';
 import { labelWeights, poolerWeights } from './bert.js';
 import type { fineTuneStage } from './definitions.js';
+import { Encoder } from './encoder.js';
 import { batchOf, type Examples, fit } from './fit.js';
 import { type Classifier, readClassifier, writeClassifier } from './folder.js';
-import { Encoder, Exclusion } from './text.js';
 
 interface Labelled {
   readonly sentences: Sentences;

@@ -1,12 +1,13 @@
 /** The masked language model of Devlin et al. (2019), section 3.1. */
 import type { JobOf, Metrics } from '../../runner/stage.js';
+import { Exclusion } from '../corpus/exclusion.js';
 import { padded, Sentences } from '../model/sentences.js';
 import type { Random } from '../random.js';
 import { fillerWeights } from './bert.js';
 import type { pretrainStage } from './definitions.js';
+import { Encoder } from './encoder.js';
 import { type Batch, batchOf, type Examples, fit } from './fit.js';
 import { readClassifier, writeClassifier } from './folder.js';
-import { Encoder, Exclusion } from './text.js';
 import { MASK, SPECIAL_PIECES } from './wordpiece.js';
 
 export interface Masking {

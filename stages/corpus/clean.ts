@@ -1,16 +1,14 @@
-import { stat } from 'node:fs/promises';
 import type { JobOf, Metrics } from '../../runner/stage.js';
-import { lineBatches } from '../io/lines.js';
 import { collapseWhitespace, splitWords, wordCount } from '../io/words.js';
 import type { cleanStage } from './definitions.js';
-import { sentenceKey, TextIndex } from './digests.js';
-import { corpusBatches } from './folder.js';
+import { TextIndex } from './digests.js';
+import { Exclusion } from './exclusion.js';
 import { keepRows } from './rows.js';
 
 export async function clean(job: JobOf<typeof cleanStage>): Promise<Metrics> {
   const { min_length, max_length, max_ratio, unit, duplicates } = job.settings;
   const lengthOf = unit === 'words' ? wordCount : (line: string): number => [...splitWords(line).join('')].length;
-  const excluded = await indexSentences(job.inputs.exclude ?? []);
+  const exclusion = await Exclusion.of(job.inputs.exclude);
   const seen = new TextIndex();
   const dropped = { too_short: 0, too_long: 0, bad_ratio: 0, overlapping: 0, duplicates: 0 };
 
@@ -21,7 +19,7 @@ export async function clean(job: JobOf<typeof cleanStage>): Promise<Metrics> {
     if (shorter < min_length) return 'too_short';
     if (longer > (max_length ?? (unit === 'words' ? 250 : 1500))) return 'too_long';
     if (longer > max_ratio * Math.max(shorter, 1)) return 'bad_ratio';
-    if (excluded.size > 0 && [source, target].some((side) => excluded.has(sentenceKey(side)))) return 'overlapping';
+    if (exclusion.covers(source, target)) return 'overlapping';
     if (duplicates === 'keep') return undefined;
     const compared = { pairs: [source, target], sources: [source], targets: [target] }[duplicates];
     return seen.repeats(compared.map(collapseWhitespace).join('\n')) ? 'duplicates' : undefined;
@@ -37,20 +35,4 @@ export async function clean(job: JobOf<typeof cleanStage>): Promise<Metrics> {
     job.warn(`Most pairs were dropped (${causes.join(', ')}), and ${counts.pairs} are left.`);
   }
   return { ...counts, ...dropped };
-}
-
-/** Every sentence of the given corpora, on either side, and of the given text files. */
-export async function indexSentences(paths: readonly string[]): Promise<TextIndex> {
-  const index = new TextIndex();
-  const add = (lines: readonly string[]): void => {
-    for (const key of lines.map(sentenceKey)) if (key !== '') index.add(key);
-  };
-  for (const path of paths) {
-    if ((await stat(path)).isDirectory()) {
-      for await (const { source, target } of corpusBatches(path)) add(source.concat(target));
-    } else {
-      for await (const lines of lineBatches(path)) add(lines);
-    }
-  }
-  return index;
 }

@@ -136,7 +136,7 @@ export const contextStage = defineStage({
 
 export const cleanStage = defineStage({
   name: 'corpus/clean',
-  version: 1,
+  version: 2,
   shared: sharing('lines', 'corpus'),
   description: 'Drops pairs that are empty, too long, uneven, repeated, or found in a test set.',
   inputs: {

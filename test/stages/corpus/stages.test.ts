@@ -193,10 +193,24 @@ test('statistics count pairs, words and labels', async () => {
   assert.deepEqual(metrics, { ...metrics, ...counts, ...lengths, target_words: 4, labels: { p: 3, n: 1 } });
 });
 
+test('a table or markup in `exclude`, which would exclude nothing, is refused', async () => {
+  const corpus = await corpusFolder(numbered(3));
+  const clean = (lines) => runStage('corpus/clean', { corpus, exclude: file(lines) });
+  for (const lines of [
+    ['Ja.\tYes.', '', 'Nein.\tNo.'],
+    ['"de";"en"', 'Ja.;Yes.'],
+    ['{"de": "Ja.", "en": "Yes."}'],
+    ['<refset>', '<doc docid="a">', '<seg id="1">Yes.</seg>'],
+  ]) {
+    await assert.rejects(clean(lines), /not one sentence a line. Read it with corpus\/load/);
+  }
+  for (const lines of [[], ['Yes, it is.\t', 'A\ttab.']]) assert.equal((await clean(lines)).metrics.pairs, 3);
+});
+
 test('the outputs of the corpus stages are pinned', async () => {
   const inputs = { corpus: await corpusFolder(numbered(60)) };
   const exclude = file(['this is sentence 3']);
-  assertPinned(await runStage('corpus/clean', { ...inputs, exclude }), 'v1 corpus=1 lines=1 4434baba15e1');
+  assertPinned(await runStage('corpus/clean', { ...inputs, exclude }), 'v2 corpus=1 lines=1 4434baba15e1');
   assertPinned(
     await runStage('corpus/normalize', inputs, { lowercase: true }),
     'v1 corpus=1 lines=1 normalizer=1 29c82024ad0c',
