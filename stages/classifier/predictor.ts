@@ -1,9 +1,9 @@
 /** A classifier on an engine: from plain text to the probability of each label. */
 import { InputError } from '../../runner/stage.js';
-import { type DType, type Engine, input, type Program, type Session, type Tensor } from '../engine/graph.js';
+import { type Backend, input, type Program, type Session, type Tensor } from '../engine/graph.js';
 import { softmax } from '../engine/neural.js';
 import { addBias, matMul } from '../engine/ops.js';
-import { cutByTokens } from '../model/batches.js';
+import { batchesByLength } from '../model/batches.js';
 import { Parameters } from '../model/parameters.js';
 import { padded } from '../model/sentences.js';
 import { Bert, encoderWeights, type Head, labelWeights, poolerWeights } from './bert.js';
@@ -24,13 +24,13 @@ export class Predictor {
   readonly #program: Program<'ids' | 'embedding', 'probabilities'>;
   readonly #session: Session;
 
-  static async open(folder: string, on: { engine: Engine; productType: DType }): Promise<Predictor> {
+  static async open(folder: string, backend: Backend): Promise<Predictor> {
     const classifier = await readClassifier(folder);
-    if (classifier.labels.length > 0) return new Predictor(classifier, on.engine, on.productType);
+    if (classifier.labels.length > 0) return new Predictor(classifier, backend);
     throw new InputError(`${folder} has learnt no labels yet. Train it with classifier/fine-tune.`);
   }
 
-  private constructor(classifier: Classifier, engine: Engine, productType: DType) {
+  private constructor(classifier: Classifier, { engine, productType }: Backend) {
     const { shape, labels, weights } = classifier;
     // Each batch brings the embeddings that it needs, which spares the engine a copy of the largest weight.
     const [ids, embedding] = [input('int32', 2), input('float32', 2)];
@@ -45,8 +45,7 @@ export class Predictor {
     this.labels = labels;
     this.#classifier = classifier;
     this.#program = { inputs: { ids, embedding }, outputs: { probabilities } };
-    this.#session = engine.load([this.#program, freeze, ...parameters.transfer.programs]);
-    parameters.transfer.write(this.#session, weights);
+    this.#session = parameters.load(engine, [this.#program, freeze], weights);
     this.#session.run(freeze, {});
   }
 
@@ -63,11 +62,10 @@ export class Predictor {
       if (!places.has(key)) places.set(key, distinct.push(ids) - 1);
       return places.get(key) as number;
     });
-    const lengthOf = (place: number): number => distinct[place].length;
-    const sorted = [...distinct.keys()].sort((a, b) => lengthOf(a) - lengthOf(b));
+    const lengths = distinct.map((ids) => ids.length);
     const results = new Array<Float32Array>(distinct.length);
     const { length } = this.labels;
-    for (const batch of cutByTokens(sorted, lengthOf, BATCH_TOKENS)) {
+    for (const batch of batchesByLength(lengths, BATCH_TOKENS)) {
       const data = this.#run(batch.map((place) => distinct[place]));
       for (const [i, place] of batch.entries()) results[place] = data.subarray(i * length, (i + 1) * length);
     }

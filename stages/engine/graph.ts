@@ -101,6 +101,13 @@ export interface Engine {
   load(programs: readonly Program[]): Session;
 }
 
+/** An engine as one job uses it. */
+export interface Backend {
+  readonly engine: Engine;
+  /** The type in which matrix products are taken. */
+  readonly productType: DType;
+}
+
 export function leaf(node: Node, dtype: DType, index = 0): Tensor {
   return { node, index, dtype, origin: { sources: [] } };
 }

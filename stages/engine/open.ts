@@ -1,7 +1,7 @@
 /** Chooses a job's engine: the native one, installed on first need, or else WebAssembly. */
 import { InputError, type Job } from '../../runner/stage.js';
 import { hardwareOf } from './devices.js';
-import type { DType, Engine } from './graph.js';
+import type { Backend, Engine } from './graph.js';
 import { installEngine } from './install.js';
 import { loadNativeEngine } from './native.js';
 
@@ -31,10 +31,7 @@ async function chooseEngine(job: EngineJob): Promise<Engine> {
   }
 }
 
-export async function openEngine(
-  job: EngineJob,
-  precision: 'mixed' | 'float32',
-): Promise<{ engine: Engine; productType: DType }> {
+export async function openEngine(job: EngineJob, precision: 'mixed' | 'float32'): Promise<Backend> {
   const engine = await chooseEngine(job);
   const productType = precision === 'mixed' ? engine.fastType : 'float32';
   job.provenance({ engine: engine.name, threads: job.cpus, products: productType });

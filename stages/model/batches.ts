@@ -29,7 +29,7 @@ export type Marker = (reference: ArrayLike<number>, marks: Float32Array) => void
  * Cuts rows, in order of rising length, so that no batch with its padding passes `tokens`, unless one row does, and
  * none has more than `most` rows.
  */
-export function cutByTokens(
+function cutByTokens(
   rows: readonly number[],
   lengthOf: (row: number) => number,
   tokens: number,
@@ -42,6 +42,12 @@ export function cutByTokens(
     else batches.push([row]);
   }
   return batches;
+}
+
+/** The rows that have these lengths, shortest first, in batches of at most `tokens`. */
+export function batchesByLength(lengths: readonly number[], tokens: number): number[][] {
+  const sorted = [...lengths.keys()].sort((a, b) => lengths[a] - lengths[b]);
+  return cutByTokens(sorted, (row) => lengths[row], tokens);
 }
 
 /** The rows of each batch of one epoch. The number of batches does not depend on `random`. */

@@ -1,5 +1,5 @@
 /** A translation model in training, which can also score itself, search and draw samples. */
-import type { DType, Engine } from '../engine/graph.js';
+import type { Backend } from '../engine/graph.js';
 import type { Random } from '../random.js';
 import { type Batch, tokensOf } from './batches.js';
 import { Decoder } from './decoder.js';
@@ -17,12 +17,7 @@ export class Learner extends Trainer<Batch> {
   readonly #decoder: Decoder;
   readonly #sampler: Decoder;
 
-  constructor(
-    { engine, productType }: { engine: Engine; productType: DType },
-    network: Network,
-    objective: Objective,
-    settings: TrainerSettings,
-  ) {
+  constructor({ engine, productType }: Backend, network: Network, objective: Objective, settings: TrainerSettings) {
     const parameters = new Parameters(network, productType);
     const scoring = traceLoss(network, parameters.pass(), { labelSmoothing: 0 });
     const decoder = new Decoder(parameters, 1);

@@ -1,9 +1,18 @@
 /** A network's weights as engine variables, and the passes that read them. */
-import { assign, type DType, type Tensor, type Update, Variable } from '../engine/graph.js';
+import {
+  assign,
+  type DType,
+  type Engine,
+  type Program,
+  type Session,
+  type Tensor,
+  type Update,
+  Variable,
+} from '../engine/graph.js';
 import { dropout } from '../engine/neural.js';
 import { add, cast, integers } from '../engine/ops.js';
 import type { Network, Pass } from './network.js';
-import { mapValues, Transfer } from './weights.js';
+import { mapValues, Transfer, type Weights } from './weights.js';
 
 export type Weighted = Pick<Network, 'weights'>;
 
@@ -17,6 +26,13 @@ export class Parameters<Owner extends Weighted = Network> {
   ) {
     this.variables = mapValues(network.weights, () => new Variable());
     this.transfer = new Transfer(this.variables, network.weights);
+  }
+
+  /** A session for programs that only read these weights. */
+  load(engine: Engine, programs: readonly Program[], weights: Weights): Session {
+    const session = engine.load([...programs, ...this.transfer.programs]);
+    this.transfer.write(session, weights);
+    return session;
   }
 
   /** A pass with no dropout. */

@@ -1,10 +1,10 @@
 /** How likely a model finds given translations, under teacher forcing. */
 import { InputError } from '../../runner/stage.js';
-import { type DType, type Engine, input, type Program, type Session } from '../engine/graph.js';
+import { type Backend, input, type Program, type Session } from '../engine/graph.js';
 import { projectedCrossEntropy } from '../engine/neural.js';
 import { reshape } from '../engine/ops.js';
-import { type Batch, batchOf, cutByTokens } from './batches.js';
-import { type Sources, sourceIds } from './context.js';
+import { type Batch, batchesByLength, batchOf } from './batches.js';
+import { encoderInputs, type Sources } from './context.js';
 import { type Model, networkOf } from './folder.js';
 import { outputLayer } from './network.js';
 import { Parameters } from './parameters.js';
@@ -22,7 +22,7 @@ export class Scorer {
   readonly #session: Session;
 
   constructor(
-    { engine, productType }: { engine: Engine; productType: DType },
+    { engine, productType }: Backend,
     private readonly model: Model,
   ) {
     const network = networkOf(model.architecture);
@@ -33,16 +33,14 @@ export class Scorer {
     const output = outputLayer(network, pass.weight);
     const { crossEntropy } = projectedCrossEntropy(states, output, reshape(inputs.reference, [-1]), productType);
     this.#program = { inputs, outputs: { losses: crossEntropy } };
-    this.#session = engine.load([this.#program, ...parameters.transfer.programs]);
-    parameters.transfer.write(this.#session, model.weights);
+    this.#session = parameters.load(engine, [this.#program], model.weights);
   }
 
   /** The natural logarithm of each target's probability. Every sentence ends with END, which counts. */
   logProbabilities(sources: readonly Ids[], targets: readonly Ids[]): number[] {
-    const longer = (row: number): number => Math.max(sources[row].length, targets[row].length);
-    const sorted = [...sources.keys()].sort((a, b) => longer(a) - longer(b));
+    const lengths = sources.map(({ length }, row) => Math.max(length, targets[row].length));
     const scores: number[] = Array(sources.length).fill(0);
-    for (const rows of cutByTokens(sorted, longer, BATCH_TOKENS)) {
+    for (const rows of batchesByLength(lengths, BATCH_TOKENS)) {
       const batch = batchOf(
         rows.map((row) => sources[row]),
         rows.map((row) => targets[row]),
@@ -58,22 +56,19 @@ export class Scorer {
 
   /** `path` and `before`, the number of its earlier lines, place an error. */
   sourcesOf({ source, context }: Sources, path: string, before: number): number[][] {
-    const { text, vocabulary } = this.model;
-    return this.#idsOf(source, 'source', path, before).map((ids, row) => {
-      const pieces = text.settings.context ? text.toPieces(context?.[row] ?? '', 'source') : [];
-      const earlier = pieces.map((piece) => vocabulary.idOf(piece));
-      return sourceIds(ids, earlier, text.settings.max_length);
-    });
+    return this.#piecesOf(source, 'source', path, before).flatMap((pieces, row) =>
+      encoderInputs(this.model, [pieces], context?.[row]),
+    );
   }
 
   targetsOf(lines: readonly string[], path: string, before: number): number[][] {
-    return this.#idsOf(lines, 'target', path, before).map((ids) => [...ids, END]);
+    return this.#piecesOf(lines, 'target', path, before).map((pieces) => [...this.model.vocabulary.idsOf(pieces), END]);
   }
 
-  #idsOf(lines: readonly string[], side: Side, path: string, before: number): number[][] {
+  #piecesOf(lines: readonly string[], side: Side, path: string, before: number): string[][] {
     return lines.map((line, row) => {
       const pieces = this.model.text.toPieces(line, side);
-      if (pieces.length <= MOST_PIECES) return pieces.map((piece) => this.model.vocabulary.idOf(piece));
+      if (pieces.length <= MOST_PIECES) return pieces;
       const place = `${path}:${before + row + 1}`;
       throw new InputError(`${place} has ${pieces.length} pieces, past the limit of ${MOST_PIECES} for scoring.`);
     });

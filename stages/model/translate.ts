@@ -3,9 +3,8 @@ import { contextFinder } from '../corpus/context.js';
 import { openEngine } from '../engine/open.js';
 import { alignedBatches, append, LineWriter } from '../io/lines.js';
 import type { Sources } from './context.js';
-import { Decoder } from './decoder.js';
-import { type Model, networkOf, readModel } from './folder.js';
-import { Parameters } from './parameters.js';
+import { type Model, readModel } from './folder.js';
+import { frozenModel } from './frozen.js';
 import type { translateStage } from './translation-definitions.js';
 import { translateLines } from './translator.js';
 
@@ -57,14 +56,10 @@ export async function translateFile(
   let total = 0;
   for await (const { source } of windows(job, model)) total += source.length;
 
-  const { engine, productType } = await openEngine(job, settings.precision);
-  const parameters = new Parameters(networkOf(model.architecture), productType);
-  const decoder = new Decoder(parameters, settings.beam);
-  const session = engine.load([...decoder.programs, ...parameters.transfer.programs]);
+  const frozen = frozenModel(await openEngine(job, settings.precision), model, settings.beam);
   const splitLines: number[] = [];
   try {
-    parameters.transfer.write(session, model.weights);
-    const stepper = decoder.on(session);
+    const stepper = frozen.stepper();
     let before = 0;
     for await (const lines of windows(job, model)) {
       const progress = (share: number): void => {
@@ -76,7 +71,7 @@ export async function translateFile(
       before += lines.source.length;
     }
   } finally {
-    session.close();
+    frozen.close();
   }
   if (splitLines.length > 0) {
     const others = splitLines.length > 1 ? `, as were ${splitLines.length - 1} later lines` : '';

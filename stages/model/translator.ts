@@ -1,7 +1,7 @@
 /** Translates lines of plain text, in batches of like length. */
 import { setImmediate } from 'node:timers/promises';
-import { cutByTokens } from './batches.js';
-import { type Sources, sourceIds } from './context.js';
+import { batchesByLength } from './batches.js';
+import { encoderInputs, type Sources } from './context.js';
 import type { Model } from './folder.js';
 import { type SearchSettings, type Stepper, search } from './search.js';
 
@@ -21,9 +21,7 @@ type Parts = number[][];
 
 /** Sorted by length, and cut into batches. */
 function batchesOf<Item>(items: readonly Item[], lengthOf: (item: Item) => number, beam: number): Item[][] {
-  const lengths = items.map(lengthOf);
-  const sorted = [...items.keys()].sort((a, b) => lengths[a] - lengths[b]);
-  return cutByTokens(sorted, (row) => lengths[row], BATCH_TOKENS / beam).map((rows) => rows.map((row) => items[row]));
+  return batchesByLength(items.map(lengthOf), BATCH_TOKENS / beam).map((rows) => rows.map((row) => items[row]));
 }
 
 /** `takes` is asked once for each batch. The lines of a batch that it leaves to another job are null. */
@@ -37,13 +35,10 @@ export async function translateLines(
 ): Promise<(string | null)[]> {
   /** Equal lines are translated once, and so alike. */
   const distinct = new Map<string, Parts>();
-  const { max_length, context: readsContext } = text.settings;
-  const idsOf = (pieces: readonly string[]): number[] => pieces.map((piece) => vocabulary.idOf(piece));
   const sources = source.map((line, index) => {
     const { parts: pieces, isCut } = text.toParts(line);
     if (isCut) watcher.split?.(index);
-    const before = (part: number): string[] => pieces[part - 1] ?? text.toPieces(context?.[index] ?? '', 'source');
-    const parts = pieces.map((part, i) => sourceIds(idsOf(part), readsContext ? idsOf(before(i)) : [], max_length));
+    const parts = encoderInputs({ text, vocabulary }, pieces, context?.[index]);
     const key = parts.join();
     if (!distinct.has(key)) distinct.set(key, parts);
     return distinct.get(key) as Parts;

@@ -33,4 +33,8 @@ export class Vocabulary {
   idOf(piece: string): number {
     return this.#ids.get(piece) ?? UNKNOWN;
   }
+
+  idsOf(pieces: readonly string[]): number[] {
+    return pieces.map((piece) => this.idOf(piece));
+  }
 }

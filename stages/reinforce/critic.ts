@@ -1,5 +1,5 @@
 /** The critic: the actor's encoder and decoder, with one number in place of the vocabulary. */
-import type { DType, Engine, Tensor } from '../engine/graph.js';
+import type { Backend, Tensor } from '../engine/graph.js';
 import { addBias, cast, matMul, multiply, reshape, subtract } from '../engine/ops.js';
 import { type Batch, tokensOf } from '../model/batches.js';
 import { meanOver, realTokens } from '../model/loss.js';
@@ -32,11 +32,7 @@ export function criticWeights(network: Network): Record<string, WeightSpec> {
  * reward that the critic expected from the tokens before it.
  */
 export class Critic extends Trainer<Batch> {
-  constructor(
-    { engine, productType }: { engine: Engine; productType: DType },
-    network: Network,
-    settings: TrainerSettings,
-  ) {
+  constructor({ engine, productType }: Backend, network: Network, settings: TrainerSettings) {
     const trace: LossTrace<keyof Batch> = (pass) => {
       const inputs = batchInputs();
       const states = cast(statesOf(network, pass, inputs), 'float32');

@@ -4,12 +4,12 @@ import { openEngine } from '../engine/open.js';
 import { wordCount } from '../io/words.js';
 import type { Pairs } from '../model/batches.js';
 import { readModel } from '../model/folder.js';
+import { frozenModel } from '../model/frozen.js';
 import { Scorer } from '../model/scorer.js';
 import { closing } from './closing.js';
 import type { difficultyStage } from './definitions.js';
 import { batchesOfAll, playAll } from './episodes.js';
 import { Examples } from './examples.js';
-import { frozenActor } from './frozen.js';
 import { Reward } from './rewards.js';
 
 type DifficultyJob = JobOf<typeof difficultyStage>;
@@ -54,7 +54,7 @@ function byModel(job: DifficultyJob): Promise<Scored> {
     else {
       // Steps 5 and 6 of Kumari et al.'s algorithm 1.
       const judge = await hold(await Reward.open(job, engine)).judgeOf(examples);
-      const { stepper } = hold(frozenActor(engine, model, settings.decoding));
+      const { stepper } = hold(frozenModel(engine, model, settings.decoding === 'greedy' ? 1 : 'sample'));
       await playAll({ pairs, judge, stepper }, settings.seed, ({ reward }, row) => record(row, -reward));
     }
     return { corpus: await examples.text(), scores, skipped: pairs.skipped };

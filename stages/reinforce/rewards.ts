@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError, type SettingValues } from '../../runner/stage.js';
 import { Predictor } from '../classifier/predictor.js';
 import { normalizeLabel } from '../corpus/labels.js';
-import type { DType, Engine } from '../engine/graph.js';
+import type { Backend } from '../engine/graph.js';
 import type { Examples } from './examples.js';
 import type { OwnReward } from './own-reward.js';
 import { sentenceBleu } from './sentence-bleu.js';
@@ -53,7 +53,7 @@ export class Reward {
     private readonly own?: OwnReward,
   ) {}
 
-  static async open({ inputs, settings }: RewardJob, engine: { engine: Engine; productType: DType }): Promise<Reward> {
+  static async open({ inputs, settings }: RewardJob, engine: Backend): Promise<Reward> {
     const { reward, entry } = settings;
     const own =
       reward === 'module'

@@ -3,6 +3,7 @@ import type { JobOf, Metrics } from '../../runner/stage.js';
 import { openEngine } from '../engine/open.js';
 import { planEpoch } from '../model/batches.js';
 import { networkOf, readModel } from '../model/folder.js';
+import { frozenModel } from '../model/frozen.js';
 import { type Course, TrainingLoop } from '../model/loop.js';
 import { untrained } from '../model/trainer.js';
 import { initialWeights, mapValues } from '../model/weights.js';
@@ -13,7 +14,6 @@ import { writeCritic } from './critic-folder.js';
 import type { warmCriticStage } from './definitions.js';
 import { batchOfEpisodes, meanReward, play } from './episodes.js';
 import { Examples } from './examples.js';
-import { frozenActor } from './frozen.js';
 import { Reward } from './rewards.js';
 
 const POINTS_PER_EPOCH = 20;
@@ -27,7 +27,7 @@ export function warmCritic(job: JobOf<typeof warmCriticStage>): Promise<Metrics>
     const { pairs } = examples;
     const engine = await openEngine(job, settings.precision);
     const judge = await hold(await Reward.open(job, engine)).judgeOf(examples);
-    const { stepper } = hold(frozenActor(engine, model, 'sample'));
+    const { stepper } = hold(frozenModel(engine, model, 'sample'));
     const player = { pairs, judge, stepper, limit: settings.sample_length };
 
     const network = networkOf(model.architecture);
