@@ -74,7 +74,7 @@ async function alignBothWays(
   const { source, target, vocabularySize } = corpus;
   const { iterations, tension, same_word_prior: sameWordPrior, symmetrize: heuristic } = job.settings;
   const cpus = source.words.length + target.words.length < MIN_TOKENS_FOR_THREADS ? 1 : job.cpus;
-  const workers = new Workers({ module: import.meta.url, prepare: preparePass, setup: undefined }, cpus);
+  await using workers = new Workers({ module: import.meta.url, prepare: preparePass, setup: undefined }, cpus);
   const total = (iterations + 1) * (heuristic === 'forward' || heuristic === 'reverse' ? 1 : 2);
   let passesDone = 0;
   const run: PassRunner = async (passes) => {
@@ -94,10 +94,6 @@ async function alignBothWays(
     needed
       ? alignDirection(indexDirection(given, predicted, vocabularySize), { iterations, tension, sameWordPrior }, run)
       : new Int32Array(predicted.words.length).fill(UNALIGNED);
-  try {
-    const forward = await align(source, target, heuristic !== 'reverse');
-    return { forward, reverse: await align(target, source, heuristic !== 'forward') };
-  } finally {
-    await workers.close();
-  }
+  const forward = await align(source, target, heuristic !== 'reverse');
+  return { forward, reverse: await align(target, source, heuristic !== 'forward') };
 }

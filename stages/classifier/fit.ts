@@ -107,7 +107,7 @@ export async function fit(
     const { inputs, outputs } = traceTask(task, shape, pass);
     return { inputs, outputs: { loss: outputs.loss } };
   };
-  const trainer = new Trainer<Batch>(engine, parameters, { trace, sizeOf: rowsIn }, settings, [scoring]);
+  using trainer = new Trainer<Batch>(engine, parameters, { trace, sizeOf: rowsIn }, settings, [scoring]);
 
   const validate = (examples: Examples): Measures => {
     const random = new Random('dev');
@@ -137,15 +137,11 @@ export async function fit(
     isBetter: task.isBetter,
   };
 
-  try {
-    trainer.restore(untrained(mapValues(start, (all, name) => (BY_PIECE.includes(name) ? subset.rowsOf(all) : all))));
-    const { weights, steps, best, curve } = await new TrainingLoop(trainer, course, settings, job).run();
-    const { step: best_step, loss: _, ...scores } = best;
-    return {
-      weights: mapValues(weights, (own, name) => (BY_PIECE.includes(name) ? subset.putBack(own, start[name]) : own)),
-      metrics: { sentences: train.sentences.count, steps, best_step, ...scores, curve },
-    };
-  } finally {
-    trainer.close();
-  }
+  trainer.restore(untrained(mapValues(start, (all, name) => (BY_PIECE.includes(name) ? subset.rowsOf(all) : all))));
+  const { weights, steps, best, curve } = await new TrainingLoop(trainer, course, settings, job).run();
+  const { step: best_step, loss: _, ...scores } = best;
+  return {
+    weights: mapValues(weights, (own, name) => (BY_PIECE.includes(name) ? subset.putBack(own, start[name]) : own)),
+    metrics: { sentences: train.sentences.count, steps, best_step, ...scores, curve },
+  };
 }

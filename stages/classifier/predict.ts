@@ -20,28 +20,24 @@ async function* inChunks(batches: AsyncIterable<string[]>): AsyncGenerator<strin
 
 export async function predict(job: JobOf<typeof predictStage>): Promise<Metrics> {
   const { inputs, settings, outputs } = job;
-  const predictor = await Predictor.open(inputs.classifier, await openEngine(job, settings.precision));
-  const [labels, table] = [await LineWriter.open(outputs.labels), await LineWriter.open(outputs.probabilities)];
+  using predictor = await Predictor.open(inputs.classifier, await openEngine(job, settings.precision));
+  await using labels = await LineWriter.open(outputs.labels);
+  await using table = await LineWriter.open(outputs.probabilities);
   let [lines, cut] = [0, 0];
-  try {
-    await table.write([csvHeader(predictor.labels)]);
-    for await (const chunk of inChunks(lineBatches(inputs.text, settings))) {
-      const rows = predictor.probabilities(chunk, (index) => {
-        if (cut++ === 0)
-          job.warn(`${inputs.text}:${lines + index + 1}: this line is too long, so only its start is read.`);
-      });
-      await labels.write(
-        rows.map((row, i) => (isBlank(chunk[i]) ? '' : predictor.labels[row.indexOf(Math.max(...row))])),
-      );
-      await table.write(rows.map((row) => Array.from(row, (share) => Number(share.toPrecision(7))).join()));
-      lines += chunk.length;
-      job.progress({ done: lines, detail: `${lines} lines` });
-      await setImmediate();
-      job.signal.throwIfAborted();
-    }
-    return { lines, cut_lines: cut };
-  } finally {
-    await Promise.all([labels.close(), table.close()]);
-    predictor.close();
+  await table.write([csvHeader(predictor.labels)]);
+  for await (const chunk of inChunks(lineBatches(inputs.text, settings))) {
+    const rows = predictor.probabilities(chunk, (index) => {
+      if (cut++ === 0)
+        job.warn(`${inputs.text}:${lines + index + 1}: this line is too long, so only its start is read.`);
+    });
+    await labels.write(
+      rows.map((row, i) => (isBlank(chunk[i]) ? '' : predictor.labels[row.indexOf(Math.max(...row))])),
+    );
+    await table.write(rows.map((row) => Array.from(row, (share) => Number(share.toPrecision(7))).join()));
+    lines += chunk.length;
+    job.progress({ done: lines, detail: `${lines} lines` });
+    await setImmediate();
+    job.signal.throwIfAborted();
   }
+  return { lines, cut_lines: cut };
 }

@@ -72,7 +72,7 @@ export class Predictor {
     return own.map((place) => results[place]);
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     this.#session.close();
   }
 

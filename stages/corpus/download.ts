@@ -46,31 +46,25 @@ export async function download(job: DownloadJob): Promise<Metrics> {
 
 /** Throws InputError for a failure that trying again would not mend. */
 async function fetchRest({ settings: { url }, signal, progress }: DownloadJob, path: string): Promise<void> {
-  const file = await open(path, 'a');
-  try {
-    let done = (await file.stat()).size;
-    // The checksum is that of the file as it is stored, so the server must not compress it on the way.
-    const headers = { 'accept-encoding': 'identity', ...(done > 0 && { range: `bytes=${done}-` }) };
-    const response = await proxiedFetch(url, { headers, signal });
-    if (!response.ok) {
-      await response.body?.cancel();
-      // The range begins at the end: the whole file is here already.
-      if (response.status === 416 && done > 0) return;
-      const answer = `the server answered ${response.status} ${response.statusText}`.trim();
-      throw response.status >= 500 || response.status === 429
-        ? new Error(answer)
-        : new InputError(`${url}: ${answer}.`);
-    }
-    if (response.status !== 206) done = 0;
-    await file.truncate(done);
-    const length = response.headers.get('content-length');
-    const total = length === null ? undefined : done + Number(length);
-    for await (const chunk of response.body ?? []) {
-      await file.appendFile(chunk);
-      done += chunk.length;
-      progress({ done, total, detail: `${(done / 1e6).toFixed(1)} MB` });
-    }
-  } finally {
-    await file.close();
+  await using file = await open(path, 'a');
+  let done = (await file.stat()).size;
+  // The checksum is that of the file as it is stored, so the server must not compress it on the way.
+  const headers = { 'accept-encoding': 'identity', ...(done > 0 && { range: `bytes=${done}-` }) };
+  const response = await proxiedFetch(url, { headers, signal });
+  if (!response.ok) {
+    await response.body?.cancel();
+    // The range begins at the end: the whole file is here already.
+    if (response.status === 416 && done > 0) return;
+    const answer = `the server answered ${response.status} ${response.statusText}`.trim();
+    throw response.status >= 500 || response.status === 429 ? new Error(answer) : new InputError(`${url}: ${answer}.`);
+  }
+  if (response.status !== 206) done = 0;
+  await file.truncate(done);
+  const length = response.headers.get('content-length');
+  const total = length === null ? undefined : done + Number(length);
+  for await (const chunk of response.body ?? []) {
+    await file.appendFile(chunk);
+    done += chunk.length;
+    progress({ done, total, detail: `${(done / 1e6).toFixed(1)} MB` });
   }
 }

@@ -64,7 +64,7 @@ export async function readCorpus(folder: string): Promise<Corpus> {
   return corpus;
 }
 
-/** Writes a corpus batch by batch. Await each call, and close it in a `finally`. */
+/** Writes a corpus batch by batch. Await each call. */
 export class CorpusWriter {
   readonly #writers = new Map<Column, LineWriter>();
   /** How many rows have been written. */
@@ -87,8 +87,8 @@ export class CorpusWriter {
     this.pairs += rows;
   }
 
-  async close(): Promise<void> {
-    for (const writer of this.#writers.values()) await writer.close();
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const writer of this.#writers.values()) await writer[Symbol.asyncDispose]();
   }
 }
 
@@ -101,13 +101,9 @@ export async function writeBatches(
   columns: readonly Column[],
   batches: AsyncIterable<Corpus> | Iterable<Corpus>,
 ): Promise<number> {
-  const writer = await CorpusWriter.open(folder, columns);
-  try {
-    for await (const batch of batches) await writer.write(batch);
-    return writer.pairs;
-  } finally {
-    await writer.close();
-  }
+  await using writer = await CorpusWriter.open(folder, columns);
+  for await (const batch of batches) await writer.write(batch);
+  return writer.pairs;
 }
 
 export async function writeCorpus(folder: string, corpus: Corpus): Promise<void> {

@@ -20,25 +20,19 @@ export async function load(job: LoadJob): Promise<Metrics> {
   const firstEmpty: number[] = [];
   let unlabelled = 0;
 
-  const writer = await CorpusWriter.open(outputs.corpus, columns);
-  try {
-    for await (const lines of alignStreams(columns.flatMap((column) => streams[column] ?? []))) {
-      job.signal.throwIfAborted();
-      const batch = corpusFrom(columns, (column, index) =>
-        lines[index].map(column === 'labels' ? normalizeLabel : tidy),
-      );
-      if (inputs.scores) checkScores(batch, inputs.scores, (row) => counts.pairs + row + 1);
-      for (const [row, source] of batch.source.entries()) {
-        if (source !== '' && batch.target[row] !== '') continue;
-        if (counts.empty_sides++ < 3) firstEmpty.push(counts.pairs + row + 1);
-      }
-      unlabelled += batch.labels?.filter((label) => label === '').length ?? 0;
-      await writer.write(batch);
-      counts.pairs = writer.pairs;
-      job.progress({ done: counts.pairs, detail: `${counts.pairs} pairs` });
+  await using writer = await CorpusWriter.open(outputs.corpus, columns);
+  for await (const lines of alignStreams(columns.flatMap((column) => streams[column] ?? []))) {
+    job.signal.throwIfAborted();
+    const batch = corpusFrom(columns, (column, index) => lines[index].map(column === 'labels' ? normalizeLabel : tidy));
+    if (inputs.scores) checkScores(batch, inputs.scores, (row) => counts.pairs + row + 1);
+    for (const [row, source] of batch.source.entries()) {
+      if (source !== '' && batch.target[row] !== '') continue;
+      if (counts.empty_sides++ < 3) firstEmpty.push(counts.pairs + row + 1);
     }
-  } finally {
-    await writer.close();
+    unlabelled += batch.labels?.filter((label) => label === '').length ?? 0;
+    await writer.write(batch);
+    counts.pairs = writer.pairs;
+    job.progress({ done: counts.pairs, detail: `${counts.pairs} pairs` });
   }
 
   if (counts.pairs === 0) throw new InputError(`${inputs.table ?? inputs.source}: there is no sentence pair in it.`);

@@ -25,34 +25,30 @@ export async function mine(job: JobOf<typeof mineStage>): Promise<Metrics> {
   const metrics = { sentences: 0, mined: 0, errors: 0 };
 
   const paths = [inputs.hypothesis, inputs.reference, inputs.links, ...(inputs.source ? [inputs.source] : [])];
-  const lines = await LineWriter.open(outputs.lines);
-  const table = await LineWriter.open(outputs.errors);
-  try {
-    await table.write([csvHeader(ERROR_COLUMNS)]);
-    for await (const [hypotheses, references, links, sources] of alignedBatches(paths, settings)) {
-      const mined: string[] = [];
-      const rows: string[] = [];
-      for (const [row, hypothesis] of hypotheses.entries()) {
-        const line = ++metrics.sentences;
-        const sentence = {
-          line,
-          source: sources?.[row] ?? '',
-          reference: references[row],
-          hypothesis,
-          links: links[row],
-        };
-        const errors = miner.errorsIn(sentence);
-        if (errors.length > 0) mined.push(String(line));
-        rows.push(...errors.map((error) => miner.rowOf(sentence, error)));
-      }
-      await lines.write(mined);
-      await table.write(rows);
-      metrics.mined += mined.length;
-      metrics.errors += rows.length;
-      job.progress({ done: metrics.sentences, detail: `${metrics.mined} sentences mined` });
+  await using lines = await LineWriter.open(outputs.lines);
+  await using table = await LineWriter.open(outputs.errors);
+  await table.write([csvHeader(ERROR_COLUMNS)]);
+  for await (const [hypotheses, references, links, sources] of alignedBatches(paths, settings)) {
+    const mined: string[] = [];
+    const rows: string[] = [];
+    for (const [row, hypothesis] of hypotheses.entries()) {
+      const line = ++metrics.sentences;
+      const sentence = {
+        line,
+        source: sources?.[row] ?? '',
+        reference: references[row],
+        hypothesis,
+        links: links[row],
+      };
+      const errors = miner.errorsIn(sentence);
+      if (errors.length > 0) mined.push(String(line));
+      rows.push(...errors.map((error) => miner.rowOf(sentence, error)));
     }
-  } finally {
-    await Promise.all([lines.close(), table.close()]);
+    await lines.write(mined);
+    await table.write(rows);
+    metrics.mined += mined.length;
+    metrics.errors += rows.length;
+    job.progress({ done: metrics.sentences, detail: `${metrics.mined} sentences mined` });
   }
 
   await writeLines(outputs.confusion, miner.confusion.csvLines(list.words));

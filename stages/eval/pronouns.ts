@@ -30,21 +30,17 @@ export async function scorePronouns(job: JobOf<typeof pronounsStage>): Promise<M
   const totals = new Float64Array(list.words.length * COUNTS_PER_WORD);
   let lines = 0;
 
-  const statistics = await LineWriter.open(outputs.statistics);
-  try {
-    await statistics.write([statisticsHeader(metrics)]);
-    for await (const [hypotheses, references] of alignedBatches([inputs.hypothesis, inputs.reference], settings)) {
-      const sentences = references.map((reference, row): SentenceStatistics => {
-        const words = wordCounts(hypotheses[row], reference, list);
-        addCounts(totals, words);
-        return { reference: referenceChecksum([reference]), counts: { words } };
-      });
-      await statistics.write(sentences.map((sentence) => JSON.stringify(sentence)));
-      lines += sentences.length;
-      job.progress({ done: lines });
-    }
-  } finally {
-    await statistics.close();
+  await using statistics = await LineWriter.open(outputs.statistics);
+  await statistics.write([statisticsHeader(metrics)]);
+  for await (const [hypotheses, references] of alignedBatches([inputs.hypothesis, inputs.reference], settings)) {
+    const sentences = references.map((reference, row): SentenceStatistics => {
+      const words = wordCounts(hypotheses[row], reference, list);
+      addCounts(totals, words);
+      return { reference: referenceChecksum([reference]), counts: { words } };
+    });
+    await statistics.write(sentences.map((sentence) => JSON.stringify(sentence)));
+    lines += sentences.length;
+    job.progress({ done: lines });
   }
 
   if (lines === 0) throw new InputError(`${inputs.hypothesis} and its references have no text to score.`);

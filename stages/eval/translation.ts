@@ -23,21 +23,17 @@ export async function scoreTranslation(job: JobOf<typeof translationStage>): Pro
   const totals = Object.values(metrics).map((metric) => new Float64Array(metric.width));
   let lines = 0;
 
-  const statistics = await LineWriter.open(outputs.statistics);
-  const sentences = await LineWriter.open(outputs.sentences);
-  try {
-    await statistics.write([statisticsHeader(metrics)]);
-    await sentences.write([['line', ...Object.keys(metrics)].join(',')]);
-    const batches = batchesToScore([inputs.hypothesis, ...inputs.reference], job);
-    const work = { module: import.meta.url, prepare: prepareScoring, setup };
-    for await (const batch of mapOnWorkers(work, batches, job.cpus)) {
-      await statistics.write(batch.statistics);
-      await sentences.write(batch.scores.map((scores) => `${++lines},${scores}`));
-      for (const [index, sums] of totals.entries()) sums.set(sums.map((sum, at) => sum + batch.totals[index][at]));
-      job.progress({ done: lines });
-    }
-  } finally {
-    await Promise.all([statistics.close(), sentences.close()]);
+  await using statistics = await LineWriter.open(outputs.statistics);
+  await using sentences = await LineWriter.open(outputs.sentences);
+  await statistics.write([statisticsHeader(metrics)]);
+  await sentences.write([['line', ...Object.keys(metrics)].join(',')]);
+  const batches = batchesToScore([inputs.hypothesis, ...inputs.reference], job);
+  const work = { module: import.meta.url, prepare: prepareScoring, setup };
+  for await (const batch of mapOnWorkers(work, batches, job.cpus)) {
+    await statistics.write(batch.statistics);
+    await sentences.write(batch.scores.map((scores) => `${++lines},${scores}`));
+    for (const [index, sums] of totals.entries()) sums.set(sums.map((sum, at) => sum + batch.totals[index][at]));
+    job.progress({ done: lines });
   }
 
   if (lines === 0) throw new InputError(`${inputs.hypothesis} and its references have no text to score.`);

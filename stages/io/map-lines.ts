@@ -30,17 +30,13 @@ export async function mapLines<Setup>(
   work: Work<Setup, Block, Rewritten>,
   cpus = job.cpus,
 ): Promise<{ lines: number }> {
-  const output = await open(job.outputs.text, 'w');
+  await using output = await open(job.outputs.text, 'w');
   let lines = 0;
-  try {
-    for await (const { bytes, lineCount } of mapOnWorkers(work, blocks(job.inputs.text, job.settings), cpus)) {
-      job.signal.throwIfAborted();
-      await output.writeFile(bytes);
-      lines += lineCount;
-      job.progress({ done: lines, detail: `${lines} lines` });
-    }
-    return { lines };
-  } finally {
-    await output.close();
+  for await (const { bytes, lineCount } of mapOnWorkers(work, blocks(job.inputs.text, job.settings), cpus)) {
+    job.signal.throwIfAborted();
+    await output.writeFile(bytes);
+    lines += lineCount;
+    job.progress({ done: lines, detail: `${lines} lines` });
   }
+  return { lines };
 }

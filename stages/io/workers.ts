@@ -20,19 +20,10 @@ export class Workers<Setup, Task, Result> {
   #pool?: Promise<Tinypool>;
   #local?: (task: Task) => Result;
 
-  /** Threads start on first need. Call `close` in a `finally`. */
+  /** Threads start on first need. */
   constructor(work: Work<Setup, Task, Result>, cpus: number) {
     this.#work = work;
     this.#workerCount = Math.max(0, Math.floor(cpus) - 1);
-  }
-
-  /** Does up to `cpus` tasks at once, the first of them in this thread. Suits equal shares of one computation. */
-  async all(tasks: readonly Task[]): Promise<Result[]> {
-    if (tasks.length < 2 || this.#workerCount === 0) return tasks.map((task) => this.#runHere(task));
-    const pool = await this.#start();
-    const isMine = (index: number): boolean => index % (this.#workerCount + 1) === 0;
-    const sent = tasks.map((task, index) => (isMine(index) ? undefined : pool.run(task)));
-    return Promise.all(tasks.map(async (task, index) => sent[index] ?? this.#runHere(task)));
   }
 
   /**
@@ -66,7 +57,7 @@ export class Workers<Setup, Task, Result> {
     for (const { result } of queue) yield result;
   }
 
-  async close(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     await (await this.#pool)?.destroy();
   }
 
@@ -98,10 +89,6 @@ export async function* mapOnWorkers<Setup, Task, Result>(
   cpus: number,
   alone?: number,
 ): AsyncGenerator<Result> {
-  const workers = new Workers(work, cpus);
-  try {
-    yield* workers.map(tasks, alone);
-  } finally {
-    await workers.close();
-  }
+  await using workers = new Workers(work, cpus);
+  yield* workers.map(tasks, alone);
 }

@@ -9,7 +9,7 @@ export function joinLines(lines: readonly string[]): string {
   return text;
 }
 
-/** Writes a UTF-8 file batch by batch, with LF after every line. Await each call, and close it in a `finally`. */
+/** Writes a UTF-8 file batch by batch, with LF after every line. Await each call. */
 export class LineWriter {
   readonly #file: FileHandle;
 
@@ -25,7 +25,7 @@ export class LineWriter {
     return this.#file.writeFile(joinLines(lines));
   }
 
-  close(): Promise<void> {
+  [Symbol.asyncDispose](): Promise<void> {
     return this.#file.close();
   }
 }
@@ -33,14 +33,10 @@ export class LineWriter {
 const BATCH_LINES = 4096;
 
 export async function writeLines(path: string, lines: Iterable<string>): Promise<void> {
-  const writer = await LineWriter.open(path);
-  try {
-    const batch: string[] = [];
-    for (const line of lines) {
-      if (batch.push(line) === BATCH_LINES) await writer.write(batch.splice(0));
-    }
-    await writer.write(batch);
-  } finally {
-    await writer.close();
+  await using writer = await LineWriter.open(path);
+  const batch: string[] = [];
+  for (const line of lines) {
+    if (batch.push(line) === BATCH_LINES) await writer.write(batch.splice(0));
   }
+  await writer.write(batch);
 }

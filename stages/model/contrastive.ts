@@ -50,30 +50,26 @@ async function readExamples(
 export async function contrast(job: ContrastiveJob): Promise<Metrics> {
   const model = await readModel(job.inputs.model);
   const { source, context, candidates } = await readExamples(job, Boolean(model.text.settings.context));
-  const scorer = new Scorer(await openEngine(job, job.settings.precision), model);
+  using scorer = new Scorer(await openEngine(job, job.settings.precision), model);
   /** The reference's log-probability less that of the likeliest variant. */
   const margins: number[] = [];
-  try {
-    for (let start = 0; start < source.length; start += WINDOW_ROWS) {
-      const window = (lines: readonly string[]): string[] => lines.slice(start, start + WINDOW_ROWS);
-      const lines = { source: window(source), context: context && window(context) };
-      const sources = scorer.sourcesOf(lines, join(job.inputs.corpus, 'source'), start);
-      const targets = candidates.map(({ path, lines }) => scorer.targetsOf(window(lines), path, start));
-      const [own, ...others] = targets.map((ids) => scorer.logProbabilities(sources, ids));
-      for (const [row, score] of own.entries()) {
-        const rivals = others.map((scores, i) => {
-          if (isBlank(candidates[i + 1].lines[start + row])) return -Infinity;
-          // Batches of other shapes round differently, which must not break a tie.
-          return targets[i + 1][row].join() === targets[0][row].join() ? score : scores[row];
-        });
-        margins.push(score - Math.max(...rivals));
-      }
-      await setImmediate();
-      job.signal.throwIfAborted();
-      job.progress({ done: margins.length, total: source.length });
+  for (let start = 0; start < source.length; start += WINDOW_ROWS) {
+    const window = (lines: readonly string[]): string[] => lines.slice(start, start + WINDOW_ROWS);
+    const lines = { source: window(source), context: context && window(context) };
+    const sources = scorer.sourcesOf(lines, join(job.inputs.corpus, 'source'), start);
+    const targets = candidates.map(({ path, lines }) => scorer.targetsOf(window(lines), path, start));
+    const [own, ...others] = targets.map((ids) => scorer.logProbabilities(sources, ids));
+    for (const [row, score] of own.entries()) {
+      const rivals = others.map((scores, i) => {
+        if (isBlank(candidates[i + 1].lines[start + row])) return -Infinity;
+        // Batches of other shapes round differently, which must not break a tie.
+        return targets[i + 1][row].join() === targets[0][row].join() ? score : scores[row];
+      });
+      margins.push(score - Math.max(...rivals));
     }
-  } finally {
-    scorer.close();
+    await setImmediate();
+    job.signal.throwIfAborted();
+    job.progress({ done: margins.length, total: source.length });
   }
 
   const references = candidates[0].lines;

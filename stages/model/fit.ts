@@ -51,19 +51,15 @@ export async function fit(
   warnOfSkipped(pairs, inputs.corpus, model, job);
   const validate = inputs.dev === undefined ? undefined : await validatorOn(inputs.dev, model, job);
   const objective = { labelSmoothing: settings.label_smoothing, discriminative: hybrid.discriminative };
-  const learner = new Learner(
+  using learner = new Learner(
     await openEngine(job, settings.precision),
     networkOf(model.architecture),
     objective,
     settings,
   );
-  try {
-    const training = new Training(learner, { pairs, mark: hybrid.mark, validate }, settings, job);
-    const { weights, steps, best, curve } = await training.run(model.weights);
-    await writeModel(job.outputs.model, { ...model, weights });
-    const { step: best_step, loss: _, ...scores } = best;
-    return { pairs: pairs.source.count, skipped: pairs.skipped, steps, best_step, ...scores, curve };
-  } finally {
-    learner.close();
-  }
+  const training = new Training(learner, { pairs, mark: hybrid.mark, validate }, settings, job);
+  const { weights, steps, best, curve } = await training.run(model.weights);
+  await writeModel(job.outputs.model, { ...model, weights });
+  const { step: best_step, loss: _, ...scores } = best;
+  return { pairs: pairs.source.count, skipped: pairs.skipped, steps, best_step, ...scores, curve };
 }

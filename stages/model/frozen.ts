@@ -10,9 +10,9 @@ export function frozenModel(
   { engine, productType }: Backend,
   model: Model,
   beam: number | 'sample',
-): { stepper(randoms?: readonly Random[]): Stepper; close(): void } {
+): Disposable & { stepper(randoms?: readonly Random[]): Stepper } {
   const parameters = new Parameters(networkOf(model.architecture), productType);
   const decoder = new Decoder(parameters, beam);
   const session = parameters.load(engine, decoder.programs, model.weights);
-  return { stepper: (randoms) => decoder.on(session, randoms), close: () => session.close() };
+  return { stepper: (randoms) => decoder.on(session, randoms), [Symbol.dispose]: () => session.close() };
 }

@@ -33,8 +33,8 @@ export async function writeSafetensors(path: string, weights: Weights, metadata:
 
 /** Gives every weight as float32. Tensors of integers or truth values are no weights, and are left out. */
 export async function readSafetensors(path: string): Promise<{ weights: Weights; metadata: Metadata }> {
-  const file = await open(path);
   try {
+    await using file = await open(path);
     const { size } = await file.stat();
     const read = async (position: number, length: number): Promise<ArrayBuffer> => {
       if (position + length > size) throw new Error('it is cut short');
@@ -45,14 +45,8 @@ export async function readSafetensors(path: string): Promise<{ weights: Weights;
     const length = Number(Buffer.from(await read(0, 8)).readBigUInt64LE());
     const { __metadata__: metadata = {}, ...entries } = JSON.parse(Buffer.from(await read(8, length)).toString());
     const weights: Weights = {};
-    for (const [
-      name,
-      {
-        dtype,
-        shape,
-        data_offsets: [start, end],
-      },
-    ] of Object.entries<Entry>(entries)) {
+    for (const [name, { dtype, shape, data_offsets }] of Object.entries<Entry>(entries)) {
+      const [start, end] = data_offsets;
       if (/^([IU]\d+|BOOL)$/.test(dtype)) continue;
       if (!Object.hasOwn(FLOAT_BYTES, dtype)) throw new Error(`${name} is ${dtype}, not F64, F32, F16 or BF16`);
       const type = dtype as FloatType;
@@ -62,7 +56,5 @@ export async function readSafetensors(path: string): Promise<{ weights: Weights;
     return { weights, metadata };
   } catch (error) {
     throw new InputError(`${path} cannot be read as safetensors: ${(error as Error).message}.`);
-  } finally {
-    await file.close();
   }
 }

@@ -74,7 +74,7 @@ export class Scorer {
     });
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     this.#session.close();
   }
 }

@@ -33,14 +33,10 @@ export async function translateShard(job: JobOf<typeof translateShardStage>): Pr
   // Whole batches are dealt out in turn. Each has the shape that it has in one job, and so gives the same result.
   let batches = 0;
   const takes = (): boolean => batches++ % shards === shard - 1;
-  const writer = await LineWriter.open(job.outputs.shard);
-  try {
-    await writer.write([JSON.stringify(header)]);
-    const write = (lines: (string | null)[]): Promise<void> => writer.write(lines.map((line) => JSON.stringify(line)));
-    return await translateFile(job, model, write, takes);
-  } finally {
-    await writer.close();
-  }
+  await using writer = await LineWriter.open(job.outputs.shard);
+  await writer.write([JSON.stringify(header)]);
+  const write = (lines: (string | null)[]): Promise<void> => writer.write(lines.map((line) => JSON.stringify(line)));
+  return await translateFile(job, model, write, takes);
 }
 
 function parseRow(text: string, path: string, line: number): unknown {
@@ -71,25 +67,20 @@ function checkHeaders(paths: readonly string[], firstLines: readonly string[]): 
 
 export async function joinShards({ inputs, outputs }: JobOf<typeof joinShardsStage>): Promise<Metrics> {
   const paths = inputs.shards;
-  const writer = await LineWriter.open(outputs.text);
+  await using writer = await LineWriter.open(outputs.text);
   let rows = 0;
-  try {
-    for await (const columns of alignedBatches(paths)) {
-      const lines = columns[0].flatMap((_, at): string[] => {
-        const cells = columns.map((column) => column[at]);
-        if (++rows === 1) {
-          checkHeaders(paths, cells);
-          return [];
-        }
-        const own = cells.map((cell, i) => parseRow(cell, paths[i], rows)).filter((text) => typeof text === 'string');
-        if (own.length !== 1)
-          throw new InputError(`${paths[0]}:${rows}: ${own.length} shards have this line, not one.`);
-        return own;
-      });
-      await writer.write(lines);
-    }
-  } finally {
-    await writer.close();
+  for await (const columns of alignedBatches(paths)) {
+    const lines = columns[0].flatMap((_, at): string[] => {
+      const cells = columns.map((column) => column[at]);
+      if (++rows === 1) {
+        checkHeaders(paths, cells);
+        return [];
+      }
+      const own = cells.map((cell, i) => parseRow(cell, paths[i], rows)).filter((text) => typeof text === 'string');
+      if (own.length !== 1) throw new InputError(`${paths[0]}:${rows}: ${own.length} shards have this line, not one.`);
+      return own;
+    });
+    await writer.write(lines);
   }
   if (rows === 0) throw new InputError(`${paths[0]} is empty, so it is no shard.`);
   return { lines: rows - 1 };

@@ -98,7 +98,7 @@ export class Trainer<Batch extends Record<keyof Batch, Values>> implements Train
     for (const [set, transfer] of Object.entries(this.#transfers)) transfer.write(this.session, sets[set]);
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     this.session.close();
   }
 }

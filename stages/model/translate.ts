@@ -36,12 +36,8 @@ async function* windows(job: Pick<TranslateJob, 'inputs' | 'settings'>, model: M
 
 export async function translate(job: TranslateJob): Promise<Metrics> {
   const model = await readModel(job.inputs.model);
-  const writer = await LineWriter.open(job.outputs.text);
-  try {
-    return await translateFile(job, model, (lines) => writer.write(lines as string[]));
-  } finally {
-    await writer.close();
-  }
+  await using writer = await LineWriter.open(job.outputs.text);
+  return await translateFile(job, model, (lines) => writer.write(lines as string[]));
 }
 
 /** `write` gets every line in order, with null for those in a batch that `takes` left to another job. */
@@ -56,22 +52,18 @@ export async function translateFile(
   let total = 0;
   for await (const { source } of windows(job, model)) total += source.length;
 
-  const frozen = frozenModel(await openEngine(job, settings.precision), model, settings.beam);
+  using frozen = frozenModel(await openEngine(job, settings.precision), model, settings.beam);
   const splitLines: number[] = [];
-  try {
-    const stepper = frozen.stepper();
-    let before = 0;
-    for await (const lines of windows(job, model)) {
-      const progress = (share: number): void => {
-        const done = before + Math.round(share * lines.source.length);
-        job.progress({ done, total, detail: `${done.toLocaleString('en')} of ${total.toLocaleString('en')} lines` });
-      };
-      const split = (index: number): void => void splitLines.push(before + index + 1);
-      await write(await translateLines(model, stepper, lines, settings, { progress, split, signal }, takes));
-      before += lines.source.length;
-    }
-  } finally {
-    frozen.close();
+  const stepper = frozen.stepper();
+  let before = 0;
+  for await (const lines of windows(job, model)) {
+    const progress = (share: number): void => {
+      const done = before + Math.round(share * lines.source.length);
+      job.progress({ done, total, detail: `${done.toLocaleString('en')} of ${total.toLocaleString('en')} lines` });
+    };
+    const split = (index: number): void => void splitLines.push(before + index + 1);
+    await write(await translateLines(model, stepper, lines, settings, { progress, split, signal }, takes));
+    before += lines.source.length;
   }
   if (splitLines.length > 0) {
     const others = splitLines.length > 1 ? `, as were ${splitLines.length - 1} later lines` : '';

@@ -6,7 +6,6 @@ import type { Pairs } from '../model/batches.js';
 import { readModel } from '../model/folder.js';
 import { frozenModel } from '../model/frozen.js';
 import { Scorer } from '../model/scorer.js';
-import { closing } from './closing.js';
 import type { difficultyStage } from './definitions.js';
 import { batchesOfAll, playAll } from './episodes.js';
 import { Examples } from './examples.js';
@@ -37,28 +36,29 @@ function scoreLosses(scorer: Scorer, pairs: Pairs, record: (row: number, loss: n
   }
 }
 
-function byModel(job: DifficultyJob): Promise<Scored> {
+async function byModel(job: DifficultyJob): Promise<Scored> {
   const { inputs, settings } = job;
-  return closing(async (hold) => {
-    const model = await readModel(inputs.model as string);
-    const examples = await Examples.read(inputs.corpus, model, job);
-    const { pairs } = examples;
-    const engine = await openEngine(job, settings.precision);
-    const scores: number[] = Array(pairs.source.count);
-    let done = 0;
-    const record = (row: number, score: number): void => {
-      scores[row] = score;
-      job.progress({ done: ++done, total: scores.length });
-    };
-    if (settings.measure === 'loss') scoreLosses(hold(new Scorer(engine, model)), pairs, record);
-    else {
-      // Steps 5 and 6 of Kumari et al.'s algorithm 1.
-      const judge = await hold(await Reward.open(job, engine)).judgeOf(examples);
-      const { stepper } = hold(frozenModel(engine, model, settings.decoding === 'greedy' ? 1 : 'sample'));
-      await playAll({ pairs, judge, stepper }, settings.seed, ({ reward }, row) => record(row, -reward));
-    }
-    return { corpus: await examples.text(), scores, skipped: pairs.skipped };
-  });
+  const model = await readModel(inputs.model as string);
+  const examples = await Examples.read(inputs.corpus, model, job);
+  const { pairs } = examples;
+  const engine = await openEngine(job, settings.precision);
+  const scores: number[] = Array(pairs.source.count);
+  let done = 0;
+  const record = (row: number, score: number): void => {
+    scores[row] = score;
+    job.progress({ done: ++done, total: scores.length });
+  };
+  if (settings.measure === 'loss') {
+    using scorer = new Scorer(engine, model);
+    scoreLosses(scorer, pairs, record);
+  } else {
+    // Steps 5 and 6 of Kumari et al.'s algorithm 1.
+    using rewarding = await Reward.open(job, engine);
+    const judge = await rewarding.judgeOf(examples);
+    using actor = frozenModel(engine, model, settings.decoding === 'greedy' ? 1 : 'sample');
+    await playAll({ pairs, judge, stepper: actor.stepper }, settings.seed, ({ reward }, row) => record(row, -reward));
+  }
+  return { corpus: await examples.text(), scores, skipped: pairs.skipped };
 }
 
 export async function difficulty(job: DifficultyJob): Promise<Metrics> {

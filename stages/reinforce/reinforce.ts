@@ -10,7 +10,6 @@ import type { Stepper } from '../model/search.js';
 import { untrained } from '../model/trainer.js';
 import { Random } from '../random.js';
 import { Agent } from './agent.js';
-import { closing } from './closing.js';
 import { Critic } from './critic.js';
 import { readCritic } from './critic-folder.js';
 import type { reinforceStage } from './definitions.js';
@@ -56,61 +55,59 @@ function warnOfLongReferences({ target }: Pairs, { inputs, settings, warn }: Rei
   );
 }
 
-export function reinforce(job: ReinforceJob): Promise<Metrics> {
+export async function reinforce(job: ReinforceJob): Promise<Metrics> {
   const { inputs, settings } = job;
   const { method, seed } = settings;
-  return closing(async (hold) => {
-    const model = await readModel(inputs.model);
-    const warm = method === 'actor-critic' ? await readCritic(inputs.critic as string, model) : undefined;
-    const examples = await Examples.read(inputs.corpus, model, job);
-    const dev = inputs.dev === undefined ? undefined : await Examples.read(inputs.dev, model, job);
-    const { pairs } = examples;
-    warnOfLongReferences(pairs, job);
+  const model = await readModel(inputs.model);
+  const warm = method === 'actor-critic' ? await readCritic(inputs.critic as string, model) : undefined;
+  const examples = await Examples.read(inputs.corpus, model, job);
+  const dev = inputs.dev === undefined ? undefined : await Examples.read(inputs.dev, model, job);
+  const { pairs } = examples;
+  warnOfLongReferences(pairs, job);
 
-    const engine = await openEngine(job, settings.precision);
-    const reward = hold(await Reward.open(job, engine));
-    const judge = await reward.judgeOf(examples);
-    const network = networkOf(model.architecture);
-    const actor = hold(new Learner(engine, network, { labelSmoothing: 0, policy: true }, settings));
-    actor.restore(untrained(model.weights));
-    const critic = warm && hold(new Critic(engine, network, settings));
-    if (warm) critic?.restore(untrained(warm));
-    const agent = new Agent(actor, critic);
+  const engine = await openEngine(job, settings.precision);
+  using reward = await Reward.open(job, engine);
+  const judge = await reward.judgeOf(examples);
+  const network = networkOf(model.architecture);
+  using actor = new Learner(engine, network, { labelSmoothing: 0, policy: true }, settings);
+  actor.restore(untrained(model.weights));
+  using critic = warm && new Critic(engine, network, settings);
+  if (warm) critic?.restore(untrained(warm));
+  const agent = new Agent(actor, critic);
 
-    const player: Player = {
-      pairs,
-      judge,
-      stepper: (randoms) => actor.sampler(randoms),
-      limit: settings.sample_length,
-    };
-    const tries = method === 'mo-reinforce' ? settings.samples : 1;
-    const criticPace = (settings.critic_learning_rate ?? settings.learning_rate) / settings.learning_rate;
-    const validate = dev && (await validatorOn(dev, reward, actor, model.text.settings.lowercase));
-    const course: Course = {
-      unit: 'sentences',
-      plan: (epoch) => planBatches(pairs.phases, settings.batch_size, new Random(seed, 'epoch', epoch)),
-      step: async ([rows], step, rate) =>
-        agent.learn(await play(player, rows, [seed, step], tries), step, rate, rate * criticPace),
-      validate,
-      isBetter: (point, than) => settings.select_by === 'last' || point.dev_reward > than.dev_reward,
-    };
+  const player: Player = {
+    pairs,
+    judge,
+    stepper: (randoms) => actor.sampler(randoms),
+    limit: settings.sample_length,
+  };
+  const tries = method === 'mo-reinforce' ? settings.samples : 1;
+  const criticPace = (settings.critic_learning_rate ?? settings.learning_rate) / settings.learning_rate;
+  const validate = dev && (await validatorOn(dev, reward, actor, model.text.settings.lowercase));
+  const course: Course = {
+    unit: 'sentences',
+    plan: (epoch) => planBatches(pairs.phases, settings.batch_size, new Random(seed, 'epoch', epoch)),
+    step: async ([rows], step, rate) =>
+      agent.learn(await play(player, rows, [seed, step], tries), step, rate, rate * criticPace),
+    validate,
+    isBetter: (point, than) => settings.select_by === 'last' || point.dev_reward > than.dev_reward,
+  };
 
-    const start = await validate?.();
-    const { weights, steps, best, curve } = await new TrainingLoop(agent, course, settings, job).run();
-    await writeModel(job.outputs.model, { ...model, weights });
-    const counts = { pairs: pairs.source.count, skipped: pairs.skipped, steps, best_step: best.step };
-    if (!start) return { ...counts, curve };
-    const { dev_reward, dev_bleu } = best;
-    if (dev_reward < start.dev_reward) {
-      const [before, after] = [start.dev_reward, dev_reward].map((value) => value.toPrecision(3));
-      job.warn(`The dev reward fell from ${before} to ${after}, so this model is worse than the one it started from.`);
-    }
-    return {
-      ...counts,
-      start_reward: start.dev_reward,
-      dev_reward,
-      dev_bleu,
-      curve: [{ step: 0, ...start }, ...curve],
-    };
-  });
+  const start = await validate?.();
+  const { weights, steps, best, curve } = await new TrainingLoop(agent, course, settings, job).run();
+  await writeModel(job.outputs.model, { ...model, weights });
+  const counts = { pairs: pairs.source.count, skipped: pairs.skipped, steps, best_step: best.step };
+  if (!start) return { ...counts, curve };
+  const { dev_reward, dev_bleu } = best;
+  if (dev_reward < start.dev_reward) {
+    const [before, after] = [start.dev_reward, dev_reward].map((value) => value.toPrecision(3));
+    job.warn(`The dev reward fell from ${before} to ${after}, so this model is worse than the one it started from.`);
+  }
+  return {
+    ...counts,
+    start_reward: start.dev_reward,
+    dev_reward,
+    dev_bleu,
+    curve: [{ step: 0, ...start }, ...curve],
+  };
 }

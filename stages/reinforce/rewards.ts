@@ -91,7 +91,7 @@ export class Reward {
     };
   }
 
-  close(): void {
-    this.predictor?.close();
+  [Symbol.dispose](): void {
+    this.predictor?.[Symbol.dispose]();
   }
 }

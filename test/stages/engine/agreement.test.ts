@@ -16,7 +16,7 @@ const hybrid = { lambda: 0.5, margin: 0.3, temperature: 0.5, exclude_reference: 
 function losses(engine, productType, kind, loss) {
   const network = tinyNetwork(kind);
   const objective = { labelSmoothing: 0.1, discriminative: loss && { ...hybrid, loss } };
-  const learner = new Learner({ engine, productType }, network, objective, {
+  using learner = new Learner({ engine, productType }, network, objective, {
     ...settings,
     dropout: 0,
     accumulate: 1,
@@ -24,9 +24,7 @@ function losses(engine, productType, kind, loss) {
   });
   learner.restore(untrained(initialWeights(network.weights, 1)));
   const random = new Random('batches');
-  const results = Array.from({ length: 8 }, (_, i) => learner.train([randomBatch(random)], i + 1, 0.01 / (i + 1)).loss);
-  learner.close();
-  return results;
+  return Array.from({ length: 8 }, (_, i) => learner.train([randomBatch(random)], i + 1, 0.01 / (i + 1)).loss);
 }
 
 for (const [kind, loss] of [['pre'], ['post', 'max-margin'], ['rnn', 'log-likelihood']]) {

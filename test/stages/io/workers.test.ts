@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { mapOnWorkers, Workers } from '../../../stages/io/workers.js';
+import { mapOnWorkers } from '../../../stages/io/workers.js';
 import { multiplyWork } from './multiply.js';
 
 const numbers = Array.from({ length: 200 }, (_, index) => index);
@@ -16,19 +16,6 @@ for (const cpus of [1, 3]) {
     assert.equal(new Set(results.map(({ thread }) => thread)).size, cpus);
   });
 }
-
-test('equal shares go one to each thread, again and again', async () => {
-  const workers = new Workers(multiplyWork(3), 2);
-  try {
-    for (const share of [1, 5]) {
-      const [mine, other] = await workers.all([share, share + 1]);
-      assert.deepEqual([mine.product, other.product, mine.thread], [3 * share, 3 * share + 3, 0]);
-      assert.notEqual(other.thread, 0);
-    }
-  } finally {
-    await workers.close();
-  }
-});
 
 test("a worker's failure reaches the caller", async () => {
   await assert.rejects(async () => {
