@@ -8,3 +8,9 @@ export const proxiedFetch = ((url: string, options?: object) => {
   if (Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name))) dispatcher ??= new EnvHttpProxyAgent();
   return undiciFetch(url, { ...options, dispatcher });
 }) as typeof fetch;
+
+/** Why a request failed. Its own message says only that it did, and a failure to reach any address has none. */
+export function causeOf(error: unknown): string {
+  const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  return cause.message || cause.code || String(cause);
+}

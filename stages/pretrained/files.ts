@@ -7,7 +7,7 @@ import { readSafetensors } from '../model/safetensors.js';
 import type { Weights } from '../model/weights.js';
 import type { PretrainedSettings } from './settings.js';
 
-export interface PretrainedJob extends Pick<Job, 'signal' | 'progress'> {
+export interface PretrainedJob extends Pick<Job, 'signal' | 'progress' | 'checkpoint'> {
   readonly inputs: { readonly folder: string | undefined };
   readonly settings: PretrainedSettings;
 }

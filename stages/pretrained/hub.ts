@@ -2,14 +2,13 @@
  * One commit of a model on the Hugging Face Hub, by way of the cache that the hub's own clients keep.
  *
  * The library's `downloadFileToCacheDir` checks no digest, lets two jobs write one partial file, and needs a POST
- * request that read-only mirrors refuse. So the library only lists and downloads here.
+ * request that read-only mirrors refuse. So the library only lists files here.
  */
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, realpath, rename, rm, stat, symlink, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, realpath, rename, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import {
-  downloadFile,
   getHFHubCachePath,
   getRepoFolderName,
   HUB_URL,
@@ -19,16 +18,18 @@ import {
   modelInfo,
 } from '@huggingface/hub';
 import { InputError, type Job } from '../../runner/stage.js';
-import { proxiedFetch } from '../io/fetch.js';
+import { digestOfFile, downloadTo } from '../io/download.js';
+import { causeOf, proxiedFetch } from '../io/fetch.js';
 
-type HubJob = Pick<Job, 'signal' | 'progress'>;
+type HubJob = Pick<Job, 'signal' | 'progress' | 'checkpoint'>;
+
+const ADVICE = 'Check the name and the revision; a private or gated model needs HF_TOKEN.';
 
 /** The hub names a large file by its SHA-256, and a small one as Git does. */
 async function hasDigest(path: string, digest: string): Promise<boolean> {
   const hash =
     digest.length === 64 ? createHash('sha256') : createHash('sha1').update(`blob ${(await stat(path)).size}\0`);
-  for await (const chunk of createReadStream(path)) hash.update(chunk);
-  return hash.digest('hex') === digest;
+  return (await digestOfFile(path, hash)) === digest;
 }
 
 /** Has `make` write a file under another name, so that no other job sees half of it. */
@@ -84,7 +85,7 @@ class Repository {
     if (!/^[0-9a-f]+$/.test(digest)) throw new InputError(`${this.#access.hubUrl} gives no digest for ${file}.`);
     if (!existsSync(path)) {
       const blob = join(this.#cache, 'blobs', digest);
-      if (!existsSync(blob)) await publish(blob, (draft) => this.#download(entry, digest, draft));
+      if (!existsSync(blob)) await publish(blob, (draft) => this.#download(file, digest, draft));
       await publish(path, (draft) => symlink(join('..', '..', 'blobs', digest), draft));
     }
     if (await hasDigest(path, digest)) return path;
@@ -92,37 +93,22 @@ class Repository {
   }
 
   async #list(): Promise<ListFileEntry[]> {
+    const repo = { type: 'model', name: this.name } as const;
     const entries: ListFileEntry[] = [];
-    for await (const entry of listFiles({ ...this.#access, repo: this.#id, revision: this.revision }))
-      entries.push(entry);
+    for await (const entry of listFiles({ ...this.#access, repo, revision: this.revision })) entries.push(entry);
     return entries;
   }
 
-  get #id(): { type: 'model'; name: string } {
-    return { type: 'model', name: this.name };
-  }
-
-  async #download({ path, size }: ListFileEntry, digest: string, draft: string): Promise<void> {
-    const { progress } = this.job;
-    async function* counted(chunks: AsyncIterable<Uint8Array> | readonly Uint8Array[]): AsyncGenerator<Uint8Array> {
-      let done = 0;
-      for await (const chunk of chunks) {
-        done += chunk.length;
-        progress({ done, total: size, detail: `${path}, ${(done / 1e6).toFixed(1)} MB` });
-        yield chunk;
-      }
-    }
-    await this.#ask(async () => {
-      // Without this the library asks for an ETag, which not every mirror gives.
-      const downloadInfo = {
-        url: `${this.#access.hubUrl}/${this.name}/resolve/${this.revision}/${path}`,
-        size,
-        etag: digest,
-      };
-      const blob = await downloadFile({ ...this.#access, repo: this.#id, path, downloadInfo });
-      await writeFile(draft, counted(blob?.stream() ?? []), { flush: true });
-    });
-    if (!(await hasDigest(draft, digest))) throw new InputError(`${this.name}/${path} arrived damaged: run again.`);
+  async #download(file: string, digest: string, draft: string): Promise<void> {
+    const { hubUrl, accessToken } = this.#access;
+    const url = `${hubUrl}/${this.name}/resolve/${this.revision}/${file}`;
+    const headers = accessToken ? { authorization: `Bearer ${accessToken}` } : undefined;
+    // No other job writes in the checkpoint, and the next attempt of this one finds the part there.
+    const partial = join(this.job.checkpoint, digest);
+    await downloadTo(partial, { url, headers, advice: ADVICE }, this.job);
+    await copyFile(partial, draft);
+    await rm(partial);
+    if (!(await hasDigest(draft, digest))) throw new InputError(`${this.name}/${file} arrived damaged: run again.`);
   }
 
   async #ask<Answer>(request: () => Promise<Answer>): Promise<Answer> {
@@ -131,14 +117,8 @@ class Repository {
     } catch (error) {
       this.job.signal.throwIfAborted();
       const failure = `${this.name} at ${this.revision} could not be fetched from ${new URL(this.#access.hubUrl).host}`;
-      if (!(error instanceof HubApiError)) {
-        const cause = (error as Error).cause ?? error;
-        throw new InputError(
-          `${failure}: ${(cause as Error).message || (cause as NodeJS.ErrnoException).code || cause}.`,
-        );
-      }
-      const isRefusal = [401, 403, 404].includes(error.statusCode);
-      const advice = isRefusal ? ' Check the name and the revision; a private or gated model needs HF_TOKEN.' : '';
+      if (!(error instanceof HubApiError)) throw new InputError(`${failure}: ${causeOf(error)}.`);
+      const advice = [401, 403, 404].includes(error.statusCode) ? ` ${ADVICE}` : '';
       throw new InputError(`${failure}, which answered ${error.statusCode}.${advice}`);
     }
   }

@@ -38,7 +38,7 @@ async function serve(t, { held = commits, token = '', send = (response, bytes) =
       for (const [name, bytes] of Object.entries(files)) answers.set(`/${NAME}/resolve/${commit}/${name}`, bytes);
     }
     if (!answers.has(path)) return response.writeHead(404).end();
-    return path.endsWith('.safetensors') ? send(response, answers.get(path)) : response.end(answers.get(path));
+    return path.endsWith('.safetensors') ? send(response, answers.get(path), request) : response.end(answers.get(path));
   }).listen(0, '127.0.0.1');
   t.after(() => server.close().closeAllConnections());
   await once(server, 'listening');
@@ -86,7 +86,7 @@ test('a model of another kind is refused before its weights are fetched', async 
 test('a download that is damaged or breaks off leaves nothing in the cache', async (t) => {
   for (const [send, message] of [
     [(response, bytes) => response.end(Buffer.from(bytes).fill(7, 2000, 2001)), /model.safetensors arrived damaged/],
-    [(response, bytes) => response.write(bytes.subarray(0, 100), () => response.destroy()), /could not be fetched/],
+    [(response, bytes) => response.write(bytes.subarray(0, 100), () => response.destroy()), /failed 3 times/],
   ]) {
     const { cache } = await serve(t, { send });
     await assert.rejects(take(), message);
@@ -96,6 +96,23 @@ test('a download that is damaged or breaks off leaves nothing in the cache', asy
       [],
     );
   }
+});
+
+test('an interrupted download goes on in the next attempt, from where it was', async (t) => {
+  const stop = new AbortController();
+  const ranges: string[] = [];
+  const send = (response, bytes, { headers }) =>
+    ranges.push(headers.range) > 1
+      ? response.writeHead(206).end(bytes.subarray(1000))
+      : response.writeHead(200, { 'content-length': bytes.length }).write(bytes.subarray(0, 1000));
+  await serve(t, { send });
+  const checkpoint = scratch();
+  const attempt = (job) => runStage('model/import', {}, { name: NAME, revision: OLD }, { checkpoint, ...job });
+  const progress = ({ done }) => ranges.length > 0 && done === 1000 && stop.abort();
+  await assert.rejects(attempt({ signal: stop.signal, progress }), { name: 'AbortError' });
+  const { outputs } = await attempt({});
+  assert.deepEqual([ranges, readdirSync(checkpoint)], [[undefined, 'bytes=1000-'], []]);
+  assert.deepEqual(weightsIn(outputs.model), weightsIn((await take()).outputs.model));
 });
 
 test('a private model needs HF_TOKEN, and a wrong name or commit is explained', async (t) => {
