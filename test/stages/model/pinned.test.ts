@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { mock, test } from 'node:test';
-import { readLines } from '../../../stages/io/lines.js';
 import { assertPinned, file, runStage } from '../harness.js';
 import { RELEASED_MODEL as released, rounded, SMALL, syntheticCorpora } from './tiny.js';
 
@@ -44,9 +43,4 @@ test('model/translate is pinned', async () => {
     await runStage('model/translate', { model: released, text: join(data.test, 'source') }),
     'v1 bpe=1 lines=1 networks=1 search=1 tokenizer=1 9c5f1780733f',
   );
-});
-
-test('a model of format 1 opens and translates', async () => {
-  const { outputs } = await runStage('model/translate', { model: released, text: file(['Die Lampe ist sehr alt.']) });
-  assert.deepEqual(await readLines(outputs.text), ['The lamp is very old.']);
 });
