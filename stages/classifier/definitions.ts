@@ -34,7 +34,7 @@ function checkPatience(settings: { patience?: number; select_by?: string }, inpu
 
 export const importStage = defineStage({
   name: 'classifier/import',
-  version: 1,
+  version: 2,
   shared: sharing('lines', 'corpus', 'classifier'),
   description: 'Imports a pretrained BERT from the Hugging Face Hub or a folder, with its labels if it has any.',
   inputs: { folder: pretrainedInput },

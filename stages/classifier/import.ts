@@ -74,6 +74,12 @@ interface TokenizerFile {
   readonly model?: { readonly continuing_subword_prefix?: string; readonly vocab: Readonly<Record<string, number>> };
 }
 
+/** An editor may leave spaces after a piece, or lines after the last. Other white space can be a piece. */
+async function readVocabulary(path: string): Promise<string[]> {
+  const pieces = (await readLines(path)).map((line) => line.replace(/[ \t]+$/, ''));
+  return pieces.slice(0, pieces.findLastIndex(Boolean) + 1);
+}
+
 /** As transformers does, from tokenizer.json if there is one. */
 async function piecesOf(files: ModelFiles): Promise<{ pieces: string[]; name: string }> {
   const { model, added_tokens = [] } = await files.json<TokenizerFile>('tokenizer.json', {});
@@ -81,7 +87,7 @@ async function piecesOf(files: ModelFiles): Promise<{ pieces: string[]; name: st
     ? added_tokens.find(({ special }) => !special)?.content
     : Object.keys(await files.json('added_tokens.json', {})).find((piece) => !/^\[\w+\]$/.test(piece));
   if (added) throw new InputError(`${files.title} has added tokens, such as "${added}", which are not supported.`);
-  if (!model) return { pieces: await readLines(await files.path('vocab.txt')), name: 'vocab.txt' };
+  if (!model) return { pieces: await readVocabulary(await files.path('vocab.txt')), name: 'vocab.txt' };
   if (model.continuing_subword_prefix !== JOINT) {
     throw new InputError(`${files.title}/tokenizer.json is not a WordPiece tokenizer.`);
   }

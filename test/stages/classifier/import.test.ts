@@ -29,6 +29,7 @@ test("the tokenizer's own settings are followed, in files saved on Windows too",
   const pieces = readFileSync(join(await savedBert(), 'vocab.txt'), 'utf8');
   const idsOf = async (files) => (await imported({}, files)).text.encode('The lämps', 16).ids;
   assert.deepEqual(await idsOf({ 'vocab.txt': `\ufeff${pieces.replaceAll('\n', '\r\n')}` }), [2, 5, 6, 7, 3]);
+  assert.deepEqual(await idsOf({ 'vocab.txt': `${pieces.replace('lamp', 'lamp ')}\n \n` }), [2, 5, 6, 7, 3]);
   assert.deepEqual(await idsOf({ 'tokenizer_config.json': '\ufeff{"do_lower_case": false}' }), [2, 11, 1, 3]);
   assert.deepEqual(await idsOf({ 'tokenizer_config.json': '{"strip_accents": false}' }), [2, 5, 1, 3]);
 });

@@ -16,7 +16,7 @@ const imported = await runStage('classifier/import', { folder: await savedBert()
 test('classifier/create is pinned', () =>
   assertPinned(created, 'v1 bpe=1 classifier=1 corpus=1 lines=1 networks=1 random=1 2550b2a2fe08'));
 
-test('classifier/import is pinned', () => assertPinned(imported, 'v1 classifier=1 corpus=1 lines=1 211ca971a3d6'));
+test('classifier/import is pinned', () => assertPinned(imported, 'v2 classifier=1 corpus=1 lines=1 211ca971a3d6'));
 
 test('classifier/pretrain is pinned', async () => {
   const result = await runStage('classifier/pretrain', { ...created.outputs, text });
