@@ -1,6 +1,7 @@
 /** Reads text to score, and warns if the way it was saved will skew that. To equal sacreBLEU we change nothing. */
 import { InputError } from '../../runner/stage.js';
 import { alignedBatches } from '../io/lines.js';
+import { countDecomposed, warnOfMixedForms } from './unicode-forms.js';
 
 /** As many as sacreBLEU allows before it warns. */
 const MAX_TOKENIZED_LINES = 100;
@@ -26,19 +27,15 @@ export async function* batchesToScore(paths: readonly string[], job: ScoringJob)
         );
       }
       file.tokenized += batch[index].filter((line) => line.endsWith(' .')).length;
-      file.decomposed += batch[index].filter((line) => line !== line.normalize()).length;
+      file.decomposed += countDecomposed(batch[index]);
     }
     lines += batch[0].length;
     yield batch;
   }
-  const composed = files.find((file) => file.decomposed === 0);
-  for (const { path, tokenized, decomposed } of files) {
+  for (const { path, tokenized } of files) {
     if (tokenized >= MAX_TOKENIZED_LINES && job.settings.tokenizer !== 'none') {
       job.warn(`${path}: ${tokenized} lines end in " .". Scores are comparable only if the text is detokenized.`);
     }
-    if (decomposed > 0 && composed) {
-      const cause = `${path} is not in Unicode's composed form (NFC) on ${decomposed} of its lines, but ${composed.path} is`;
-      job.warn(`${cause}. Letters that look alike may not match; text/normalize mends that.`);
-    }
   }
+  warnOfMixedForms(files, job);
 }

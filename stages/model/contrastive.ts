@@ -7,6 +7,7 @@ import { openEngine } from '../engine/open.js';
 import { csvHeader, csvLine } from '../eval/csv.js';
 import { type Metric, signatureOf } from '../eval/metric.js';
 import { referenceChecksum, type SentenceStatistics, signaturesOf, statisticsHeader } from '../eval/statistics.js';
+import { countDecomposed, warnOfMixedForms } from '../eval/unicode-forms.js';
 import { COUNTS_PER_WORD } from '../eval/word-scores.js';
 import { isBlank, readAligned, writeLines } from '../io/lines.js';
 import { requireContext } from './context.js';
@@ -50,6 +51,10 @@ async function readExamples(
 export async function contrast(job: ContrastiveJob): Promise<Metrics> {
   const model = await readModel(job.inputs.model);
   const { source, context, candidates } = await readExamples(job, Boolean(model.text.settings.context));
+  warnOfMixedForms(
+    candidates.map(({ path, lines }) => ({ path, decomposed: countDecomposed(lines) })),
+    job,
+  );
   using scorer = new Scorer(await openEngine(job, job.settings.precision), model);
   /** The reference's log-probability less that of the likeliest variant. */
   const margins: number[] = [];

@@ -7,6 +7,7 @@ import { type Model, readModel } from './folder.js';
 import { frozenModel } from './frozen.js';
 import type { translateStage } from './translation-definitions.js';
 import { translateLines } from './translator.js';
+import { UNKNOWN } from './vocabulary.js';
 
 /** Lines sorted by length together: enough for full batches, while memory stays flat. */
 const WINDOW_LINES = 50_000;
@@ -34,6 +35,12 @@ async function* windows(job: Pick<TranslateJob, 'inputs' | 'settings'>, model: M
   if (source.length > 0) yield take();
 }
 
+function needsComposing({ text, vocabulary }: Model, line: string): boolean {
+  const unknownIn = (form: string): number =>
+    vocabulary.idsOf(text.toPieces(form, 'source')).filter((id) => id === UNKNOWN).length;
+  return line !== line.normalize() && unknownIn(line.normalize()) < unknownIn(line);
+}
+
 export async function translate(job: TranslateJob): Promise<Metrics> {
   const model = await readModel(job.inputs.model);
   await using writer = await LineWriter.open(job.outputs.text);
@@ -50,7 +57,15 @@ export async function translateFile(
   const { inputs, settings, signal } = job;
   // This also finds a fault in the last line before an hour is spent on the others.
   let total = 0;
-  for await (const { source } of windows(job, model)) total += source.length;
+  let decomposed = 0;
+  for await (const { source } of windows(job, model)) {
+    decomposed += source.filter((line) => needsComposing(model, line)).length;
+    total += source.length;
+  }
+  if (decomposed > 0) {
+    const cause = `${inputs.text} has accents apart from their letters on ${decomposed} of its lines`;
+    job.warn(`${cause}, and the model knows them only in Unicode's composed form (NFC); text/normalize mends that.`);
+  }
 
   using frozen = frozenModel(await openEngine(job, settings.precision), model, settings.beam);
   const splitLines: number[] = [];

@@ -65,3 +65,12 @@ test('an example with no variant, or a file of another length, is refused', asyn
   await assert.rejects(run(['', WRONG]), /text:1 is empty/);
   await assert.rejects(run([WRONG]), /has 2 lines but .* has 1 line/);
 });
+
+test('text whose accents stand apart from their letters is reported, as the model cannot read it', async () => {
+  const contrastive = file(['The lamp is naïve.'.normalize('NFD')]);
+  const scored = await runStage('eval/contrastive', { model, corpus: corpusOf([SOURCE], [RIGHT]), contrastive });
+  assert.match(scored.warnings.join(), /text is not in Unicode's composed form \(NFC\) on 1 of its lines/);
+  const text = file(['NFC', 'NFD'].map((form) => 'Die Lampe ist so schön.'.normalize(form)));
+  const translated = await runStage('model/translate', { model, text }, { beam: 1 });
+  assert.match(translated.warnings.join(), /accents apart from their letters on 1 of its lines/);
+});
