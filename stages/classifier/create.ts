@@ -2,7 +2,7 @@
 import type { JobOf, Metrics } from '../../runner/stage.js';
 import { Exclusion } from '../corpus/exclusion.js';
 import { initialWeights } from '../model/weights.js';
-import { learnCodes } from '../text/bpe.js';
+import { learnCodes } from '../text/bpe-learner.js';
 import { Merger } from '../text/bpe-merger.js';
 import { encoderWeights } from './bert.js';
 import type { createStage } from './definitions.js';

@@ -1,6 +1,6 @@
 import { defineStage, type Metrics, type StageDefinition } from '../../runner/stage.js';
 import { encodingSetting } from '../io/settings.js';
-import { precisionSetting } from '../model/settings.js';
+import { checkPatience, precisionSetting } from '../model/settings.js';
 import { checkPretrained, pretrainedInput, pretrainedSettings } from '../pretrained/settings.js';
 import { sharing } from '../versions.js';
 import { learningSettings } from './settings.js';
@@ -26,11 +26,6 @@ const trainingMetrics = {
   best_step: 'The step whose weights were kept.',
   curve: 'The mean training loss and the dev scores at each scoring.',
 };
-
-function checkPatience(settings: { patience?: number; select_by?: string }, inputs: readonly string[]): string[] {
-  const choosing = inputs.includes('dev') && settings.select_by !== 'last';
-  return settings.patience && !choosing ? ['patience needs a dev input by which the weights are chosen.'] : [];
-}
 
 export const importStage = defineStage({
   name: 'classifier/import',

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../../runner/stage.js';
 import { readSafetensors, writeSafetensors } from '../model/safetensors.js';
 import { checkShapes, readJson } from '../model/stored.js';
-import type { Weights } from '../model/weights.js';
+import { countWeights, type Weights } from '../model/weights.js';
 import { type BertShape, encoderWeights, fillerWeights, labelWeights, poolerWeights, type Specs } from './bert.js';
 import { SPECIAL_PIECES, type TextSettings, WordPiece } from './wordpiece.js';
 
@@ -53,8 +53,7 @@ export async function writeClassifier(
   await writeFile(join(folder, 'config.json'), `${JSON.stringify(config, null, 2)}\n`);
   await writeFile(join(folder, 'vocabulary.json'), `${JSON.stringify(text.pieces, null, 1)}\n`);
   await writeSafetensors(join(folder, 'model.safetensors'), weights);
-  const parameters = Object.values(weights).reduce((count, { data }) => count + data.length, 0);
-  return { vocabulary: text.pieces.length, parameters };
+  return { vocabulary: text.pieces.length, parameters: countWeights(weights) };
 }
 
 export async function readClassifier(folder: string): Promise<Classifier> {

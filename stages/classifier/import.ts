@@ -2,7 +2,8 @@
 import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
 import { normalizeLabel } from '../corpus/labels.js';
 import { readLines } from '../io/lines.js';
-import { mapValues, transposed, type Weights } from '../model/weights.js';
+import { transposed } from '../model/layout.js';
+import { mapValues, type Weights } from '../model/weights.js';
 import { ModelFiles } from '../pretrained/files.js';
 import type { BertShape } from './bert.js';
 import type { importStage } from './definitions.js';

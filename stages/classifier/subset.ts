@@ -1,4 +1,5 @@
 import type { Values } from '../engine/graph.js';
+import { rowsAt } from '../model/layout.js';
 
 type Table = Values<Float32Array>;
 
@@ -26,10 +27,7 @@ export class PieceSubset {
   }
 
   rowsOf({ shape, data }: Table): Table {
-    const width = data.length / shape[0];
-    const rows = new Float32Array(this.size * width);
-    for (const [own, id] of this.#old.entries()) rows.set(data.subarray(id * width, (id + 1) * width), own * width);
-    return { shape: [this.size, ...shape.slice(1)], data: rows };
+    return { shape: [this.size, ...shape.slice(1)], data: rowsAt(data, data.length / shape[0], this.#old) };
   }
 
   /** Writes rows back into the whole table, and returns it. */

@@ -7,9 +7,9 @@ export interface TextSettings {
   readonly split_chinese: boolean;
 }
 
-export const UNKNOWN = '[UNK]';
-export const FIRST = '[CLS]';
-export const LAST = '[SEP]';
+const UNKNOWN = '[UNK]';
+const FIRST = '[CLS]';
+const LAST = '[SEP]';
 export const MASK = '[MASK]';
 export const SPECIAL_PIECES = [UNKNOWN, FIRST, LAST, MASK];
 /** Starts every piece but a word's first. */

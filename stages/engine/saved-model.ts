@@ -45,7 +45,7 @@ export class SavedModel {
 
   constructor(
     programs: readonly Program[],
-    private readonly device: Device = 'gpu',
+    private readonly device: Device,
   ) {
     for (const program of programs) this.#addProgram(program);
   }

@@ -4,7 +4,7 @@ import { type Link, parseLinks } from '../align/links.js';
 import { append, isBlank, lineBatches, readAligned, readLines } from '../io/lines.js';
 import type { alignmentStage } from './definitions.js';
 
-export interface AlignmentScores {
+interface AlignmentScores {
   readonly aer: number;
   readonly precision: number;
   readonly recall: number;
@@ -31,7 +31,7 @@ export async function scoreAlignment({ inputs, settings }: JobOf<typeof alignmen
 }
 
 /** Both have one list of links for each sentence. A sure link is also possible. From 0 to 100. */
-export function alignmentScores(links: readonly Link[][], gold: readonly Link[][]): AlignmentScores {
+function alignmentScores(links: readonly Link[][], gold: readonly Link[][]): AlignmentScores {
   const keys = (sentence: readonly Link[]): Set<string> => new Set(sentence.map((l) => `${l.source}-${l.target}`));
   const count = { found: 0, sure: 0, foundSure: 0, foundPossible: 0 };
   for (const [row, goldLinks] of gold.entries()) {

@@ -4,7 +4,7 @@ import { readAligned, writeLines } from '../io/lines.js';
 import type { labelsStage } from './label-definitions.js';
 import { classesOf, goldLabels, labelCounts, labelMetric } from './label-scores.js';
 import { corpusScore, totalsOf } from './metric.js';
-import { referenceChecksum, type SentenceStatistics, signaturesOf, statisticsHeader } from './statistics.js';
+import { referenceChecksum, type SentenceStatistics, signaturesOf, writeStatistics } from './statistics.js';
 import { tallyTable } from './tally-table.js';
 import { tallyScores, wordTallies } from './word-scores.js';
 
@@ -33,7 +33,7 @@ export async function scoreLabels(job: JobOf<typeof labelsStage>): Promise<Metri
   const sentences = gold.map(
     (label, row): SentenceStatistics => ({ reference: referenceChecksum([label]), counts: { labels: counts[row] } }),
   );
-  await writeLines(outputs.statistics, [statisticsHeader(metrics), ...sentences.map((own) => JSON.stringify(own))]);
+  await writeStatistics(outputs.statistics, { metrics, sentences });
   const totals = totalsOf(metrics.f1, counts);
   await writeLines(outputs.by_label, tallyTable('label', classes, totals));
   return {

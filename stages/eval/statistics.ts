@@ -4,7 +4,7 @@
  */
 import { crc32 } from 'node:zlib';
 import { InputError } from '../../runner/stage.js';
-import { isBlank, readLines } from '../io/lines.js';
+import { isBlank, readLines, writeLines } from '../io/lines.js';
 import { collapseWhitespace } from '../io/words.js';
 import type { Counts } from './counts.js';
 import type { Metric } from './metric.js';
@@ -32,6 +32,10 @@ export function referenceChecksum(references: readonly string[]): number {
 /** The file's first line. Each further line is one `SentenceStatistics`, as JSON. */
 export function statisticsHeader(metrics: MetricsByName): string {
   return JSON.stringify({ format: FORMAT, version: VERSION, metrics });
+}
+
+export function writeStatistics(path: string, { metrics, sentences }: Statistics): Promise<void> {
+  return writeLines(path, [statisticsHeader(metrics), ...sentences.map((sentence) => JSON.stringify(sentence))]);
 }
 
 export function signaturesOf(metrics: MetricsByName): Record<string, string> {

@@ -6,7 +6,7 @@ import { folderColumns } from '../corpus/folder.js';
 import { openEngine } from '../engine/open.js';
 import { csvHeader, csvLine } from '../eval/csv.js';
 import { type Metric, signatureOf } from '../eval/metric.js';
-import { referenceChecksum, type SentenceStatistics, signaturesOf, statisticsHeader } from '../eval/statistics.js';
+import { referenceChecksum, type SentenceStatistics, signaturesOf, writeStatistics } from '../eval/statistics.js';
 import { countDecomposed, warnOfMixedForms } from '../eval/unicode-forms.js';
 import { COUNTS_PER_WORD } from '../eval/word-scores.js';
 import { isBlank, readAligned, writeLines } from '../io/lines.js';
@@ -85,7 +85,7 @@ export async function contrast(job: ContrastiveJob): Promise<Metrics> {
     }),
   );
   const metrics = { accuracy: ACCURACY };
-  await writeLines(job.outputs.statistics, [statisticsHeader(metrics), ...sentences.map((own) => JSON.stringify(own))]);
+  await writeStatistics(job.outputs.statistics, { metrics, sentences });
   const rows = margins.map((margin, row) =>
     csvLine([row + 1, Number(margin.toFixed(4)), source[row], references[row]]),
   );

@@ -4,7 +4,7 @@ import { encodingSetting } from '../io/settings.js';
 import { languageSetting } from '../text/settings.js';
 import { sharing } from '../versions.js';
 import { contrastiveStage, scoreStage } from './scoring-definitions.js';
-import { trainingSettings } from './settings.js';
+import { checkPatience, trainingSettings } from './settings.js';
 import { joinShardsStage, MODEL_CODE, translateShardStage, translateStage } from './translation-definitions.js';
 
 const TRAINING_CODE = sharing(...MODEL_CODE, 'corpus', 'metrics', 'random', 'training');
@@ -25,11 +25,6 @@ const trainingMetrics = {
   dev_perplexity: 'Their perplexity on `dev`, per piece.',
   curve: 'The mean training loss and the dev scores at each scoring.',
 };
-
-function checkDev(settings: { patience?: number; select_by: string }, inputs: readonly string[]): string[] {
-  const choosing = inputs.includes('dev') && settings.select_by !== 'last';
-  return settings.patience && !choosing ? ['patience needs a dev input, and select_by bleu or perplexity.'] : [];
-}
 
 export const trainStage = defineStage({
   name: 'model/train',
@@ -125,7 +120,7 @@ export const trainStage = defineStage({
   parallel: true,
   engine: true,
   check(settings, inputs) {
-    const mistakes = checkDev(settings, inputs);
+    const mistakes = checkPatience(settings, inputs);
     if (settings.architecture === 'transformer' && settings.width % settings.heads)
       mistakes.push(`heads (${settings.heads}) must divide width (${settings.width}).`);
     if (settings.merges && inputs.includes('codes')) mistakes.push('Give merges or a codes input, not both.');
@@ -201,7 +196,7 @@ export const fineTuneStage = defineStage({
   metrics: trainingMetrics,
   parallel: true,
   engine: true,
-  check: checkDev,
+  check: checkPatience,
   run: async (job): Promise<Metrics> => (await import('./fine-tune.js')).fineTune(job),
 });
 

@@ -7,10 +7,10 @@ import { Random } from '../random.js';
 import { type Marker, makeBatch, planEpoch, tokensOf } from './batches.js';
 import { type Model, networkOf, writeModel } from './folder.js';
 import { Learner } from './learner.js';
+import type { TrainingJob } from './loop.js';
 import type { Discriminative } from './loss.js';
-import { type ReadPairs, readPairs } from './pairs.js';
-import { warnOfSkipped } from './skipped.js';
-import { type Lesson, Training, type TrainingJob, type TrainingSettings } from './training.js';
+import { type ReadPairs, readPairs, warnOfSkipped } from './pairs.js';
+import { type Lesson, Training, type TrainingSettings } from './training.js';
 import { translateLines } from './translator.js';
 
 interface FitJob extends EngineJob, TrainingJob {
@@ -48,7 +48,7 @@ export async function fit(
   hybrid: { discriminative?: Discriminative; mark?: Marker } = {},
 ): Promise<Metrics> {
   const { inputs, settings } = job;
-  warnOfSkipped(pairs, inputs.corpus, model, job);
+  warnOfSkipped(pairs, inputs.corpus, model.text, job);
   const validate = inputs.dev === undefined ? undefined : await validatorOn(inputs.dev, model, job);
   const objective = { labelSmoothing: settings.label_smoothing, discriminative: hybrid.discriminative };
   using learner = new Learner(

@@ -10,8 +10,6 @@ import type { Stepper } from './search.js';
 import { type ScoringStep, traceLoss } from './steps.js';
 import { type Loss, Trainer, type TrainerSettings } from './trainer.js';
 
-export { untrained } from './trainer.js';
-
 export class Learner extends Trainer<Batch> {
   readonly #scoring: ScoringStep;
   readonly #decoder: Decoder;

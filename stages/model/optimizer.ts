@@ -2,7 +2,8 @@
 import { constant, type Tensor, type Update, type Values, Variable } from '../engine/graph.js';
 import { add, apply, gather, integer, maximum, multiply, squaredNorm } from '../engine/ops.js';
 import type { Parameters, Weighted } from './parameters.js';
-import { mapValues, Transfer } from './weights.js';
+import { Transfer } from './transfer.js';
+import { mapValues } from './weights.js';
 
 export interface Schedule {
   readonly learning_rate: number;

@@ -1,6 +1,6 @@
 /** Reads a corpus into ids, a batch of rows at a time. */
 import { join } from 'node:path';
-import { InputError } from '../../runner/stage.js';
+import { InputError, type Job } from '../../runner/stage.js';
 import type { Pairs } from './batches.js';
 import { requireContext, sourceIds } from './context.js';
 import { cutBatches } from './corpus-pieces.js';
@@ -50,4 +50,14 @@ export async function readPairs(
   if (pairs.source.count > 0) return { ...pairs, skipped, skippedRows };
   const why = `all its ${skipped} have an empty side, or one of more than max_length (${max_length}) pieces`;
   throw new InputError(`${folder} has no pair to use${skipped ? `: ${why}` : ''}.`);
+}
+
+export function warnOfSkipped(
+  { skipped, source }: ReadPairs,
+  folder: string,
+  text: TextProcessor,
+  job: Pick<Job, 'warn'>,
+): void {
+  const why = `an empty side, or one of more than ${text.settings.max_length} pieces`;
+  if (skipped > 0) job.warn(`${folder}: ${skipped} of ${skipped + source.count} pairs are left out for ${why}.`);
 }

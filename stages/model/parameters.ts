@@ -12,7 +12,8 @@ import {
 import { dropout } from '../engine/neural.js';
 import { add, cast, integers } from '../engine/ops.js';
 import type { Network, Pass } from './network.js';
-import { mapValues, Transfer, type Weights } from './weights.js';
+import { Transfer } from './transfer.js';
+import { mapValues, type Weights } from './weights.js';
 
 export type Weighted = Pick<Network, 'weights'>;
 

@@ -81,3 +81,12 @@ export function trainingSettings(defaults: ScheduleDefaults) {
     precision: precisionSetting,
   } as const;
 }
+
+export function checkPatience(
+  settings: { patience?: number; select_by?: string },
+  inputs: readonly string[],
+): string[] {
+  if (!settings.patience) return [];
+  if (!inputs.includes('dev')) return ['patience needs a dev input, by which the weights are chosen.'];
+  return settings.select_by === 'last' ? ['patience has no effect with `select_by: last`.'] : [];
+}

@@ -2,14 +2,14 @@
 import { gradients } from '../engine/gradients.js';
 import { assign, input, type Program, type Tensor, Variable } from '../engine/graph.js';
 import type { OutputLayer } from '../engine/neural.js';
-import { add, range, reshape, sizeOf, zerosLike } from '../engine/ops.js';
+import { add, multiply, range, reshape, sizeOf, where, zerosLike } from '../engine/ops.js';
 import type { Batch } from './batches.js';
 import { paddingMask } from './layers.js';
 import { computeLoss, type Objective } from './loss.js';
 import { type Network, outputLayer, type Pass } from './network.js';
 import type { Adam } from './optimizer.js';
 import type { Parameters, Weighted } from './parameters.js';
-import { learnable } from './weights.js';
+import type { WeightSpec } from './weights.js';
 
 export type ScoringStep = Program<keyof Batch, 'loss' | 'crossEntropy'>;
 
@@ -53,6 +53,13 @@ export interface TrainingSteps {
   /** For steps of several batches: `before` clears the sum of gradients; `after` updates the weights and gives `norm`. */
   readonly before?: Program<never, never>;
   readonly after?: Program<'pace', string>;
+}
+
+/** A weight's gradient, with zeros where the weight is fixed. */
+function learnable(gradient: Tensor, { shape: [rows, ...others], fixed }: WeightSpec): Tensor {
+  if (!fixed?.length) return gradient;
+  const isFixed = fixed.map((row) => where(range(rows), 'Equal', row)).reduce((a, b) => add(a, b));
+  return multiply(gradient, reshape(where(isFixed, 'Equal', 0), [rows, ...others.map(() => 1)]));
 }
 
 export function traceTraining(

@@ -1,7 +1,7 @@
 /** A model's own text processing: plain text to subword pieces, and back. */
 import { join } from 'node:path';
-import { type Codes, createSegmenter, undoBpe } from '../text/bpe.js';
-import { splitAtSpaces, writeCodes } from '../text/codes.js';
+import { createSegmenter, undoBpe } from '../text/bpe.js';
+import { type Codes, splitAtSpaces, writeCodes } from '../text/codes.js';
 import { createDetokenizer } from '../text/detokenizer.js';
 import { createTokenizer } from '../text/tokenizer.js';
 import type { Vocabulary } from './vocabulary.js';

@@ -1,5 +1,6 @@
 import type { JobOf, Metrics } from '../../runner/stage.js';
-import { type Codes, learnCodes, readCodes } from '../text/bpe.js';
+import { learnCodes } from '../text/bpe-learner.js';
+import { type Codes, readCodes } from '../text/codes.js';
 import { countTokens } from './corpus-pieces.js';
 import type { trainStage } from './definitions.js';
 import { fit } from './fit.js';
@@ -7,7 +8,7 @@ import { type Architecture, networkOf } from './folder.js';
 import { readPairs } from './pairs.js';
 import { BpeText, type TextSettings } from './text.js';
 import { Vocabulary } from './vocabulary.js';
-import { initialWeights } from './weights.js';
+import { countWeights, initialWeights } from './weights.js';
 
 type TrainJob = JobOf<typeof trainStage>;
 
@@ -48,6 +49,6 @@ export async function train(job: TrainJob): Promise<Metrics> {
   const architecture = architectureOf(settings, size);
   const weights = initialWeights(networkOf(architecture).weights, settings.seed);
   const text = new BpeText(textSettings, codes, vocabulary);
-  const parameters = Object.values(weights).reduce((count, { data }) => count + data.length, 0);
+  const parameters = countWeights(weights);
   return { vocabulary: size, parameters, ...(await fit(job, { architecture, text, vocabulary, weights }, pairs)) };
 }

@@ -6,7 +6,8 @@ import type { Trainee } from './loop.js';
 import { Adam, type OptimizerSettings } from './optimizer.js';
 import type { Parameters, Weighted } from './parameters.js';
 import { type LossTrace, type TrainingSteps, traceTraining } from './steps.js';
-import { mapValues, type Transfer, type Weights } from './weights.js';
+import type { Transfer } from './transfer.js';
+import { mapValues, type Weights } from './weights.js';
 
 export interface TrainerSettings extends OptimizerSettings {
   readonly dropout: number;

@@ -8,7 +8,6 @@ import type { trainingSettings } from './settings.js';
 import { untrained } from './trainer.js';
 import type { Weights } from './weights.js';
 
-export type { TrainingJob };
 export type TrainingSettings = SettingValues<ReturnType<typeof trainingSettings>>;
 export type DevScores = { dev_bleu: number; dev_perplexity: number };
 export type CurvePoint = { step: number; loss: number } & Partial<DevScores>;

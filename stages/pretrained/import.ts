@@ -2,6 +2,7 @@ import { InputError, type JobOf, type Metrics } from '../../runner/stage.js';
 import { networkOf, writeModel } from '../model/folder.js';
 import { languageTagsOf, SentencePieceText } from '../model/sentencepiece-text.js';
 import type { Vocabulary } from '../model/vocabulary.js';
+import { countWeights } from '../model/weights.js';
 import { baseLanguage } from '../text/language.js';
 import type { importStage } from './definitions.js';
 import { ModelFiles } from './files.js';
@@ -53,6 +54,5 @@ export async function importModel(job: ImportJob): Promise<Metrics> {
   if (unused.length > 0)
     job.warn(`${files.title} has ${unused.length} tensors that are not used, such as ${unused[0]}.`);
   await writeModel(job.outputs.model, { architecture, text, vocabulary, weights });
-  const parameters = Object.values(weights).reduce((count, { data }) => count + data.length, 0);
-  return { vocabulary: oldIds.length, parameters };
+  return { vocabulary: oldIds.length, parameters: countWeights(weights) };
 }

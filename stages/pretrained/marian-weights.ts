@@ -1,6 +1,8 @@
 /** Renames and reorders a Marian model's weights for our Transformer. */
+
+import { rowsAt, transposed } from '../model/layout.js';
 import { PAD, START } from '../model/vocabulary.js';
-import { mapValues, transposed, type WeightSpec, type Weights } from '../model/weights.js';
+import { mapValues, type WeightSpec, type Weights } from '../model/weights.js';
 import type { ModelFiles } from './files.js';
 import { type MarianConfig, unsupported } from './marian-config.js';
 
@@ -25,12 +27,6 @@ function marianName(name: string): string {
   const attention = block === 'self' ? 'self_attn' : 'encoder_attn';
   const inAttention = part === 'norm' ? `${attention}_layer_norm` : `${attention}.${ATTENTION[part]}_proj`;
   return `${side}.layers.${layer}.${block === 'feed' ? FEED_FORWARD[part] : inAttention}.${kind}`;
-}
-
-function rowsAt(data: Float32Array, width: number, rows: readonly number[]): Float32Array {
-  const result = new Float32Array(rows.length * width);
-  for (const [i, row] of rows.entries()) result.set(data.subarray(row * width, (row + 1) * width), i * width);
-  return result;
 }
 
 function bytesOf({ data }: Weight): Buffer {

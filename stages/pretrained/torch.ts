@@ -4,7 +4,8 @@ import { buffer } from 'node:stream/consumers';
 import { fromBufferPromise } from 'yauzl';
 import { InputError } from '../../runner/stage.js';
 import { type FloatType, toFloat32 } from '../model/floats.js';
-import { elementsIn, strided, type Weights } from '../model/weights.js';
+import { strided } from '../model/layout.js';
+import { elementsIn, type Weights } from '../model/weights.js';
 import { type PickleWorld, unpickle } from './pickle.js';
 
 /** A flat array of numbers, of which tensors are views. Only those with a `float` type hold weights. */

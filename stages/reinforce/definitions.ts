@@ -1,5 +1,5 @@
 import { defineStage, type Metrics, type StageDefinition } from '../../runner/stage.js';
-import { precisionSetting, trainingSettings } from '../model/settings.js';
+import { checkPatience, precisionSetting, trainingSettings } from '../model/settings.js';
 import { MODEL_CODE } from '../model/translation-definitions.js';
 import { sharing } from '../versions.js';
 import { checkReward, rewardInputs, rewardSettings, sampleLengthSetting } from './settings.js';
@@ -130,11 +130,9 @@ export const reinforceStage = defineStage({
   parallel: true,
   engine: true,
   check(settings, inputs) {
-    const mistakes = checkReward(settings, inputs);
+    const mistakes = [...checkReward(settings, inputs), ...checkPatience(settings, inputs)];
     if (settings.method === 'actor-critic' && !inputs.includes('critic'))
       mistakes.push('`method: actor-critic` needs the input `critic`, which model/warm-critic makes.');
-    if (settings.patience && (!inputs.includes('dev') || settings.select_by === 'last'))
-      mistakes.push('patience needs a dev input, and select_by reward.');
     return mistakes;
   },
   run: async (job): Promise<Metrics> => (await import('./reinforce.js')).reinforce(job),

@@ -2,8 +2,7 @@
 import type { Job } from '../../runner/stage.js';
 import { type Corpus, readCorpus, selectRows } from '../corpus/folder.js';
 import type { Model } from '../model/folder.js';
-import { type ReadPairs, readPairs } from '../model/pairs.js';
-import { warnOfSkipped } from '../model/skipped.js';
+import { type ReadPairs, readPairs, warnOfSkipped } from '../model/pairs.js';
 import { END } from '../model/vocabulary.js';
 
 export class Examples {
@@ -17,7 +16,7 @@ export class Examples {
 
   static async read(folder: string, model: Model, job: Pick<Job, 'warn' | 'cpus'>): Promise<Examples> {
     const pairs = await readPairs(folder, model.text, (piece) => model.vocabulary.idOf(piece), job.cpus);
-    warnOfSkipped(pairs, folder, model, job);
+    warnOfSkipped(pairs, folder, model.text, job);
     return new Examples(folder, pairs, model);
   }
 

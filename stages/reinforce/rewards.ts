@@ -1,8 +1,7 @@
 /** Rewards. Equation numbers are those of Kumari, Chennabasavraj, Garera and Ekbal (2021). */
-import { join } from 'node:path';
 import { InputError, type SettingValues } from '../../runner/stage.js';
 import { Predictor } from '../classifier/predictor.js';
-import { normalizeLabel } from '../corpus/labels.js';
+import { labelsFileOf, normalizeLabel } from '../corpus/labels.js';
 import type { Backend } from '../engine/graph.js';
 import type { Examples } from './examples.js';
 import type { OwnReward } from './own-reward.js';
@@ -31,16 +30,12 @@ export function harmonic(
 
 /** Each pair's place among the classifier's labels. */
 async function goldClasses(examples: Examples, known: readonly string[]): Promise<number[]> {
-  const { labels } = await examples.text();
-  if (!labels) {
-    throw new InputError(
-      `${examples.folder} has no labels, which the classifier's reward needs. Give corpus/load \`labels\`.`,
-    );
-  }
+  const path = labelsFileOf(examples.folder);
+  const { labels = [] } = await examples.text();
   const classes = labels.map((label) => known.indexOf(normalizeLabel(label)));
   const row = classes.indexOf(-1);
   if (row < 0) return classes;
-  const place = `${join(examples.folder, 'labels')}:${examples.lines()[row]}`;
+  const place = `${path}:${examples.lines()[row]}`;
   throw new InputError(
     `${place}: the classifier knows ${known.join(', ')}, but not "${labels[row]}". corpus/filter drops pairs by label.`,
   );

@@ -3,9 +3,6 @@ import { InputError } from '../../runner/stage.js';
 import { Merger } from './bpe-merger.js';
 import { type Codes, END_OF_WORD, type Merge, splitAtSpaces } from './codes.js';
 
-export { learnCodes } from './bpe-learner.js';
-export { type Codes, readCodes, writeCodes } from './codes.js';
-
 export interface SegmenterOptions {
   /** Ends every piece but a word's last. Default: `@@`. */
   readonly separator?: string;

@@ -33,7 +33,7 @@ const bertHeads = [
 
 test("every op that we emit has a kernel in TensorFlow's CUDA build", async () => {
   const graphs = [];
-  const engine = { load: (programs) => void graphs.push(new SavedModel(programs).text) };
+  const engine = { load: (programs) => void graphs.push(new SavedModel(programs, 'gpu').text) };
   const settings = { adam_beta1: 0.9, adam_beta2: 0.98, clip_norm: 1, dropout: 0.1, accumulate: 2, seed: 1 };
   for (const network of architectures.map(networkOf)) {
     for (const productType of ['float32', 'bfloat16']) {

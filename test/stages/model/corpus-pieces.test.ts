@@ -5,7 +5,7 @@ import { countTokens } from '../../../stages/model/corpus-pieces.js';
 import { readPairs } from '../../../stages/model/pairs.js';
 import { BpeText, tokenizerFor } from '../../../stages/model/text.js';
 import { Vocabulary } from '../../../stages/model/vocabulary.js';
-import { learnCodes } from '../../../stages/text/bpe.js';
+import { learnCodes } from '../../../stages/text/bpe-learner.js';
 import { splitAtSpaces } from '../../../stages/text/codes.js';
 import { scratch } from '../harness.js';
 import { awkwardLines } from '../text/awkward-text.js';

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { InputError } from '../../../runner/stage.js';
+import { transposed } from '../../../stages/model/layout.js';
 import { readSafetensors } from '../../../stages/model/safetensors.js';
-import { mapValues, transposed } from '../../../stages/model/weights.js';
+import { mapValues } from '../../../stages/model/weights.js';
 import { readTorchWeights } from '../../../stages/pretrained/torch.js';
 import { file } from '../harness.js';
 

@@ -1,15 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import {
-  type Codes,
-  createSegmenter,
-  createWordSegmenter,
-  learnCodes,
-  readCodes,
-  undoBpe,
-} from '../../../stages/text/bpe.js';
+import { createSegmenter, createWordSegmenter, undoBpe } from '../../../stages/text/bpe.js';
 import { BlockSegmenter, undoBpeInPlace } from '../../../stages/text/bpe-blocks.js';
+import { learnCodes } from '../../../stages/text/bpe-learner.js';
+import { type Codes, readCodes } from '../../../stages/text/codes.js';
 import { file } from '../harness.js';
 
 const codesOf = (...merges: string[]): Codes => ({ version: '0.2', merges: merges.map((merge) => merge.split(' ')) });
