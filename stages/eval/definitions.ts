@@ -178,7 +178,7 @@ const testMetrics = {
   NAME_margin: "Bootstrap only: half the width of the 95% confidence interval of the system's score.",
   signatures: 'How each metric and its test were computed.',
 };
-const testScores = [...TRANSLATION_METRICS, 'f1'].flatMap((name) => [`${name}_difference`, `${name}_p`]);
+const testScores = [...TRANSLATION_METRICS, 'f1', 'accuracy'].flatMap((name) => [`${name}_difference`, `${name}_p`]);
 const isUnaveraged = (metric: string): boolean => metric.endsWith('_p');
 const uncompared = Object.fromEntries(testScores.map((name) => [name, 'neither' as const]));
 
@@ -189,7 +189,7 @@ export const significanceStage = defineStage({
   description: 'Tests whether two evaluations of the same test set differ by more than chance, in each shared metric.',
   inputs: {
     baseline: {
-      description: 'The `statistics` of eval/translation, eval/pronouns or eval/labels for the baseline.',
+      description: 'The `statistics` of the baseline, from eval/translation, eval/pronouns, eval/labels or eval/contrastive.',
       kind: 'file',
     },
     system: { description: 'The same for the system under test.', kind: 'file' },
