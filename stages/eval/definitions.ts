@@ -189,7 +189,8 @@ export const significanceStage = defineStage({
   description: 'Tests whether two evaluations of the same test set differ by more than chance, in each shared metric.',
   inputs: {
     baseline: {
-      description: 'The `statistics` of the baseline, from eval/translation, eval/pronouns, eval/labels or eval/contrastive.',
+      description:
+        'The `statistics` of the baseline, from eval/translation, eval/pronouns, eval/labels or eval/contrastive.',
       kind: 'file',
     },
     system: { description: 'The same for the system under test.', kind: 'file' },
