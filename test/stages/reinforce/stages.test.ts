@@ -193,10 +193,7 @@ test('labels and critics that do not fit are refused', async () => {
       { model, corpus, critic, classifier, ...inputs },
       { method: 'actor-critic', reward: 'harmonic' },
     );
-  await assert.rejects(
-    run({ corpus: await edited((dev) => delete dev.labels) }),
-    /has no labels, which the classifier's reward needs/,
-  );
+  await assert.rejects(run({ corpus: await edited((dev) => delete dev.labels) }), /has no labels. Give corpus\/load/);
   const mixed = await edited(({ source, labels }) => {
     source[0] = '';
     labels.splice(1, 2, ' Positive', 'mixed');
