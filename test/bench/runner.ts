@@ -1,5 +1,5 @@
 /**
- * `npm run bench -- runner [peers] [scale] [large]`: the runner's own cost beside DVC's and Wireit's, how it grows
+ * `npm run bench -- runner [peers] [scale] [large] [--no-dvc]`: the runner's own cost beside DVC's and Wireit's, how it grows
  * with the number of jobs, and a rerun with a large input. The peers are installed into the user's cache folder.
  */
 import assert from 'node:assert/strict';
@@ -16,7 +16,7 @@ const PEERS = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'gra
 
 /** DVC's first run takes many minutes, so it is stopped here. */
 const COLD_LIMIT_SECONDS = 40;
-const REPEATS = 3;
+const ROUNDS = 7;
 const CASES = ['Cold', 'Nothing changed', "One leaf's input changed", "One leaf's command changed"];
 
 async function installPeers(): Promise<string> {
@@ -41,41 +41,60 @@ async function seconds({ command, env }: Pick<Tool, 'command' | 'env'>, cwd: str
   return result.timedOut ? Number.POSITIVE_INFINITY : result.durationMs / 1000;
 }
 
-async function median(measure: (round: number) => Promise<number>): Promise<number> {
-  const times: number[] = [];
-  for (let round = 0; round < REPEATS; round++) times.push(await measure(round));
-  return times.sort((a, b) => a - b)[Math.floor(REPEATS / 2)];
-}
+const median = (times: readonly number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
 
-/** The seconds for each of CASES. After each run, the outputs show that the right jobs ran, and no others. */
-async function measure(tool: Tool, jobs: number, scratch: string): Promise<number[]> {
-  const folder = join(scratch, `${tool.name}-${jobs}`);
+/** A tool's project, with a timed run for each of CASES. The outputs show that the right jobs ran, and no others. */
+function casesOf(tool: Tool, jobs: number, scratch: string): ((round: number) => Promise<number>)[] {
   const steps = chains(jobs);
   const [other, leaf] = steps.slice(-2);
-  mkdirSync(join(folder, 'out'), { recursive: true });
-  for (const { source, name } of steps) if (source) write(join(folder, source), `${name}\n`);
-  tool.describe(folder, steps);
-  await tool.initialize?.(folder);
-  const cold = await seconds(tool, folder, tool.finish && COLD_LIMIT_SECONDS);
-  if (cold === Number.POSITIVE_INFINITY) await tool.finish?.(folder, steps);
-  await seconds(tool, folder);
-  const madeAt = statSync(tool.outputPath(folder, other)).mtimeMs;
+  let folder = '';
+  let madeAt = 0;
+  const cold = async (): Promise<number> => {
+    folder = mkdtempSync(join(scratch, `${tool.name}-`));
+    mkdirSync(join(folder, 'out'));
+    for (const { source, name } of steps) if (source) write(join(folder, source), `${name}\n`);
+    tool.describe(folder, steps);
+    await tool.initialize?.(folder);
+    const time = await seconds(tool, folder, tool.finish && COLD_LIMIT_SECONDS);
+    if (time === Number.POSITIVE_INFINITY) await tool.finish?.(folder, steps);
+    await seconds(tool, folder);
+    madeAt = statSync(tool.outputPath(folder, other)).mtimeMs;
+    return time;
+  };
   const checked = async (expected: string): Promise<number> => {
     const time = await seconds(tool, folder);
     assert.ok(readFileSync(tool.outputPath(folder, leaf), 'utf8').includes(expected), `${tool.name} missed a change`);
     assert.equal(statSync(tool.outputPath(folder, other)).mtimeMs, madeAt, `${tool.name} ran a job again`);
     return time;
   };
-  const unchanged = await median(() => checked(leaf.name));
-  const input = await median((round) => {
+  const input = (round: number): Promise<number> => {
     write(join(folder, leaf.source ?? ''), `input-${round}\n`);
     return checked(`input-${round}`);
-  });
-  const command = await median((round) => {
+  };
+  const command = (round: number): Promise<number> => {
     tool.describe(folder, chains(jobs, `-edit-${round}`));
     return checked(`-edit-${round}`);
-  });
-  return [cold, unchanged, input, command];
+  };
+  return [cold, () => checked(leaf.name), input, command];
+}
+
+interface Side {
+  readonly tool: Tool;
+  readonly jobs: number;
+  readonly rounds: number;
+}
+
+/** For each side, its median seconds in each of CASES. The sides take turns, since a machine's speed drifts. */
+async function measure(sides: readonly Side[], scratch: string): Promise<number[][]> {
+  const cases = sides.map(({ tool, jobs }) => casesOf(tool, jobs, scratch));
+  const times = sides.map(() => CASES.map((): number[] => []));
+  for (const column of CASES.keys()) {
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const [side, { rounds }] of sides.entries())
+        if (round < rounds) times[side][column].push(await cases[side][column](round));
+    }
+  }
+  return times.map((row) => row.map(median));
 }
 
 function printRow(cells: readonly string[]): void {
@@ -88,17 +107,16 @@ function printHead(title: string): void {
   printRow(Array(CASES.length + 1).fill('---'));
 }
 
-const shown = (time: number): string => (Number.isFinite(time) ? time.toFixed(2) : `over ${COLD_LIMIT_SECONDS}`);
+const shown = (time: number): string => (Number.isFinite(time) ? time.toPrecision(3) : `over ${COLD_LIMIT_SECONDS}`);
 const verdict = (ratio: number, isMet: boolean): string => `${ratio.toFixed(1)}x${isMet ? '' : ' MISSED'}`;
 
-async function besidePeers(scratch: string): Promise<void> {
+async function besidePeers(scratch: string, withDvc: boolean): Promise<void> {
   console.log(await installPeers());
   printHead('Seconds for 1,000 jobs');
-  const rows: number[][] = [];
-  for (const tool of [graftline, wireit(PEERS), dvc(await peerProgram('dvc', [DVC]), scratch)]) {
-    rows.push(await measure(tool, 1000, join(scratch, 'peers')));
-    printRow([tool.name, ...(rows.at(-1) ?? []).map(shown)]);
-  }
+  const sides = [graftline, wireit(PEERS)].map((tool) => ({ tool, jobs: 1000, rounds: ROUNDS }));
+  if (withDvc) sides.push({ tool: dvc(await peerProgram('dvc', [DVC]), scratch), jobs: 1000, rounds: 1 });
+  const rows = await measure(sides, scratch);
+  for (const [side, row] of rows.entries()) printRow([sides[side].tool.name, ...row.map(shown)]);
   const [ours, ...peers] = rows;
   const ratios = ours.map((time, column) => Math.min(...peers.map((row) => row[column])) / time);
   printRow([
@@ -109,9 +127,11 @@ async function besidePeers(scratch: string): Promise<void> {
 
 async function atScale(scratch: string): Promise<void> {
   printHead('Seconds');
-  const small = await measure(graftline, 1000, scratch);
+  const [small, large] = await measure(
+    [1000, 10_000].map((jobs) => ({ tool: graftline, jobs, rounds: 3 })),
+    scratch,
+  );
   printRow(['1,000 jobs', ...small.map(shown)]);
-  const large = await measure(graftline, 10_000, scratch);
   printRow(['10,000 jobs', ...large.map(shown)]);
   printRow(['Growth', ...large.map((time, column) => verdict(time / small[column], time / small[column] <= 12))]);
 }
@@ -122,17 +142,24 @@ async function withLargeInput(scratch: string): Promise<void> {
   truncateSync(join(folder, 'large.bin'), 5 * 1024 ** 3);
   write(join(folder, 'chains.yaml'), 'stages:\n  size:\n    inputs: {data: large.bin}\n    run: wc -c < "$data"\n');
   const first = await seconds(graftline, folder);
-  const again = await median(() => seconds(graftline, folder));
+  const reruns: number[] = [];
+  while (reruns.length < ROUNDS) reruns.push(await seconds(graftline, folder));
+  const again = median(reruns);
   console.log(`\nWith a sparse input of 5 GB: ${shown(first)} s at first, and ${shown(again)} s when nothing changed.`);
 }
 
 export async function bench(args: string[]): Promise<void> {
-  const parts = { peers: besidePeers, scale: atScale, large: withLargeInput };
+  const parts = {
+    peers: (scratch: string) => besidePeers(scratch, !args.includes('--no-dvc')),
+    scale: atScale,
+    large: withLargeInput,
+  };
   if (args.includes('install')) return console.log(await installPeers());
   console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
   const scratch = mkdtempSync(join(tmpdir(), 'graftline-bench-'));
   try {
-    for (const [name, part] of Object.entries(parts)) if (args.length === 0 || args.includes(name)) await part(scratch);
+    const named = Object.entries(parts).filter(([name]) => args.includes(name));
+    for (const [, part] of named.length > 0 ? named : Object.entries(parts)) await part(scratch);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
