@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, extname, relative } from 'node:path';
 import { canonicalJson } from '../digest.js';
 import { codeOf, located, messageOf, shownPath, UsageError } from '../errors.js';
-import { type Job, nameOf, type OutputInput, type SingleInput, type SourceInput } from '../expand/job.js';
+import { type Job, nameOf, type OutputInput, type SourceInput } from '../expand/job.js';
 import { fileNameOf, type Stage } from '../read/model.js';
 import { RESTORED_FOLDER } from '../read/restored.js';
 import type { Site } from '../read/site.js';
@@ -60,11 +60,20 @@ function codeOfStage({ work }: Stage): KeyParts['code'] {
 }
 
 function outputsOf({ outputs }: Stage): KeyParts['outputs'] {
-  const named = Object.keys(outputs).map((name) => [
-    name,
-    fileNameOf(outputs, name) + (outputs[name].kind === 'folder' ? '/' : ''),
-  ]);
-  return Object.fromEntries(named);
+  const named: Record<string, string> = {};
+  for (const name in outputs) named[name] = fileNameOf(outputs, name) + (outputs[name].kind === 'folder' ? '/' : '');
+  return named;
+}
+
+function partsOfFiles(files: readonly Supply[]): KeyParts['files'] {
+  return Object.fromEntries(
+    files.flatMap(({ name, content }) =>
+      content.map((entry) => [
+        pathIn(name, entry).replace(/^\.\//, ''),
+        entry.type === 'folder' ? 'folder' : fingerprint([entry]),
+      ]),
+    ),
+  );
 }
 
 export class Keyer {
@@ -84,51 +93,39 @@ export class Keyer {
     const inputs: Supply[] = [];
     const inputParts: Record<string, string> = {};
     let isComplete = true;
-    const add = async (name: string, input: SingleInput, hasExtension: boolean): Promise<void> => {
-      const found =
-        input.kind === 'source'
-          ? await this.#source(name, input, false)
-          : this.#output(name, input, resultOf(input.job));
-      if (!found) {
-        isComplete = false;
-        return;
-      }
-      const supply = hasExtension ? found : { ...found, extension: '' };
-      inputs.push(supply);
-      inputParts[name] = `${fingerprint(supply.content)} ${supply.extension}`.trimEnd();
-    };
     for (const [name, input] of job.inputs) {
-      if (!('entries' in input)) await add(name, input, true);
-      else {
-        inputParts[name] = input.kind;
-        for (const [entry, single] of input.entries) await add(`${name}/${entry}`, single, input.kind === 'list');
+      const isMany = 'entries' in input;
+      if (isMany) inputParts[name] = input.kind;
+      for (const [entry, single] of isMany ? input.entries : [['', input] as const]) {
+        const path = pathIn(name, { path: entry });
+        const found =
+          single.kind === 'source'
+            ? await this.#source(path, single, false)
+            : this.#output(path, single, resultOf(single.job));
+        isComplete &&= found !== undefined;
+        if (!found) continue;
+        const supply = input.kind === 'gather' ? { ...found, extension: '' } : found;
+        inputs.push(supply);
+        inputParts[path] = `${fingerprint(supply.content)} ${supply.extension}`.trimEnd();
       }
     }
     const files: Supply[] = [];
-    const fileParts = new Map<string, string>();
     for (const [name, source] of job.files) {
       // A pattern such as **/*.txt must not match the results themselves.
-      if (isWithin(source.path, this.store.layout.artifacts)) continue;
-      const supply = await this.#source(name, source, true);
-      files.push(supply);
-      for (const entry of supply.content) {
-        fileParts.set(
-          pathIn(name, entry).replace(/^\.\//, ''),
-          entry.type === 'folder' ? 'folder' : fingerprint([entry]),
-        );
-      }
+      if (!isWithin(source.path, this.store.layout.artifacts)) files.push(await this.#source(name, source, true));
     }
+    // In the order of the alphabet, which spares the key a sort.
     const parts: KeyParts = {
-      format: 1,
       code: codeOfStage(job.stage),
-      settings: job.settings,
-      inputs: inputParts,
-      files: Object.fromEntries(fileParts),
-      outputs: outputsOf(job.stage),
       env: job.env,
-      programs: await this.tools.programs(job),
-      tools: job.tools.length > 0 ? await this.tools.probes(job) : {},
+      files: partsOfFiles(files),
+      format: 1,
       gpus: job.stage.work.kind === 'command' ? (job.resources.gpus ?? 0) : 0,
+      inputs: inputParts,
+      outputs: outputsOf(job.stage),
+      programs: await this.tools.programs(job),
+      settings: job.settings,
+      tools: job.tools.length > 0 ? await this.tools.probes(job) : {},
     };
     return { key: isComplete ? keyOf(parts) : undefined, parts, inputs, files };
   }
