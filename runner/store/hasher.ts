@@ -91,6 +91,12 @@ export class Hasher {
     return { content, stamp: stamps.join() };
   }
 
+  /** Whether one look shows that the path is still this file, which is much quicker than `scan`. */
+  recalls(path: string, { type, digest }: Entry): boolean {
+    const stats = statOf(path);
+    return entryOf('', stats).type === type && this.#recall(inodeOf(stats), stampOf(stats)) === digest;
+  }
+
   #recall(inode: string, stamp: string): string | undefined {
     const sql = 'SELECT stamp, digest FROM stamps WHERE inode = ?';
     const known =

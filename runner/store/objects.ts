@@ -18,7 +18,7 @@ import { copyFile, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { sha256 } from '../digest.js';
 import { codeOf } from '../errors.js';
-import { type Content, type Entry, fingerprint, pathIn } from './content.js';
+import { type Content, type Entry, fingerprint, isFolder, pathIn } from './content.js';
 import { entryOf, type Hasher, hashFile, walk } from './hasher.js';
 import { type Layout, remove } from './layout.js';
 import type { Result } from './results.js';
@@ -51,14 +51,22 @@ export async function harvest(root: string, spareFolder: string): Promise<Harves
   return { content, files };
 }
 
+const NO_LINKS = ['EMLINK', 'EPERM', 'ENOTSUP', 'EXDEV'];
+
 /** Puts a link, or where links cannot be had a copy, in place in one step. */
 function place(from: string, to: string): void {
+  try {
+    linkSync(from, to);
+    return;
+  } catch (error) {
+    if (!['EEXIST', ...NO_LINKS].includes(codeOf(error))) throw error;
+  }
   // Not the name with an ending, for which a long one has no room.
   const partial = `${dirname(to)}/${sha256(to).slice(0, 16)}.${process.pid}.partial`;
   try {
     linkSync(from, partial);
   } catch (error) {
-    if (!['EMLINK', 'EPERM', 'ENOTSUP', 'EXDEV'].includes(codeOf(error))) throw error;
+    if (!NO_LINKS.includes(codeOf(error))) throw error;
     copyFileSync(from, partial, constants.COPYFILE_FICLONE);
   }
   renameSync(partial, to);
@@ -82,6 +90,7 @@ export class Objects {
 
   async holds(path: string, content: Content): Promise<boolean> {
     try {
+      if (!isFolder(content) && this.hasher.recalls(path, content[0])) return true;
       return fingerprint((await this.hasher.scan(path)).content) === fingerprint(content);
     } catch (error) {
       if (codeOf(error).startsWith('SQLITE')) throw error;

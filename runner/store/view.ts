@@ -1,6 +1,18 @@
 /** `artifacts/<pipeline>/<stage>/<variant>/`: links with readable names to each job's latest result. */
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+  utimesSync,
+} from 'node:fs';
 import { sha256 } from '../digest.js';
+import { codeOf } from '../errors.js';
 import { type Variant, variantLabel } from '../expand/job.js';
 import { RESERVED_FILES } from '../read/work.js';
 import { type Layout, linkTarget, namesIn, STORE_FOLDER, unlessMissing } from './layout.js';
@@ -18,6 +30,18 @@ export function folderName(variant: Variant): string {
   return Buffer.byteLength(label) <= 240
     ? label
     : `${[...label].slice(0, 50).join('')}...${sha256(label).slice(0, 12)}`;
+}
+
+/** The inode is in it since a copy may keep a folder's date and drop its links. */
+const dateOf = ({ ino }: Stats, { created }: Result): number => Date.parse(created) - 1000 - (ino % 1000);
+
+function setDate(folder: string, ms: number): void {
+  try {
+    utimesSync(folder, ms / 1000, ms / 1000);
+  } catch (error) {
+    // Another user's folder: its links are read each time.
+    if (codeOf(error) !== 'EPERM') throw error;
+  }
 }
 
 export class View {
@@ -70,15 +94,25 @@ export class View {
     }
   }
 
-  /** With `isKnown`, the folder has shown this result before, and is only checked for links that were removed. */
+  /**
+   * With `isKnown`, the folder has shown this result before. A folder whose links are sound is dated back to its result.
+   * Any change among them moves that date, so one look does for all.
+   */
   show(slot: Slot, result: Result, { isKnown = false, withOutputs = true } = {}): void {
     const folder = this.folderOf(slot);
+    const stats = isKnown && withOutputs ? statSync(folder, { throwIfNoEntry: false }) : undefined;
+    if (stats && Math.round(stats.mtimeMs) === dateOf(stats, result)) return;
     const links = this.#links(result, withOutputs);
-    const isWrong = ([name, target]: [string, string]): boolean => linkTarget(`${folder}/${name}`) !== target;
+    const isSound = (): boolean => [...links].every(([name, target]) => linkTarget(`${folder}/${name}`) === target);
     if (!withOutputs) this.hideOutputs(slot, result);
-    if (isKnown && ![...links].some(isWrong)) return;
-    if (mkdirSync(folder, { recursive: true }) === undefined) this.#clear(folder, links);
-    for (const [name, target] of links) this.#link(`${folder}/${name}`, target);
+    if (!isKnown || !isSound()) {
+      if (mkdirSync(folder, { recursive: true }) === undefined) this.#clear(folder, links);
+      for (const [name, target] of links) this.#link(`${folder}/${name}`, target);
+    }
+    if (!withOutputs) return;
+    setDate(folder, dateOf(stats ?? statSync(folder), result));
+    // Another run may have been at work on it meanwhile.
+    if (!isSound()) setDate(folder, Date.now());
   }
 
   /** For a result whose bytes are gone. Its log and manifest stay. */

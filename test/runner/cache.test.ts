@@ -4,7 +4,9 @@ import {
   cpSync,
   existsSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   truncateSync,
@@ -286,6 +288,26 @@ test('stored files are read-only, stored once, and never linked to something edi
   );
   assert.equal(new Set(paths.map((path) => statSync(path).ino)).size, 1);
   assert.equal(statSync(outputs.hard).mode & 0o222, 0);
+});
+
+test("a job's links come back after any one is lost, and in a copy that kept only the folders' dates", async () => {
+  const rig = chain();
+  await rig.run();
+  const folder = rig.path('artifacts/p/first/default');
+  const names = readdirSync(folder);
+  assert.equal(names.length, 3);
+  for (const name of names) {
+    rmSync(`${folder}/${name}`);
+    await rig.run();
+    assert.deepEqual(readdirSync(folder), names);
+  }
+  const { mtime } = statSync(folder);
+  mkdirSync(`${folder}-copy`);
+  rmSync(folder, { recursive: true });
+  renameSync(`${folder}-copy`, folder);
+  utimesSync(folder, mtime, mtime);
+  assert.deepEqual((await rig.run()).ran, []);
+  assert.deepEqual(readdirSync(folder), names);
 });
 
 test('deleted artifacts come back without a run, and a changed stored file is never served', async () => {
