@@ -17,7 +17,8 @@ const BUNDLE = join(CLI, 'bundle');
 
 /** What is loaded lazily from cli/ and still goes in. The rest there belongs to other commands. */
 const COMMANDS = ['program.js', 'run.js', 'status.js'];
-const PACKAGES = ['commander', 'get-east-asian-width', 'yaml'];
+/** better-sqlite3 must fit the addon that is installed with it, so package.json names its exact version. */
+const PACKAGES = ['better-sqlite3', 'commander', 'get-east-asian-width', 'yaml'];
 /** Packages that stay outside and can be required. Node 20.17 cannot require an ES module. */
 const COMMON_JS = ['esbuild'];
 
@@ -52,6 +53,8 @@ const { outputFiles } = await build({
   banner: { js: '(function (require, importModule, mainUrl) { "use strict"; const module = {};' },
   footer: { js: 'return module.exports; })' },
   logLevel: 'warning',
+  // What better-sqlite3 would find its addon with, were it not told the path.
+  external: ['bindings'],
   plugins: [boundary],
 });
 // A script cannot import by itself. esbuild writes double quotes, so an import with single ones lies within a string.

@@ -9,7 +9,7 @@ import { canRedraw, print, printJson } from '../report/text.js';
 import type { Reporter } from '../schedule/events.js';
 import type { RunSummary } from '../schedule/run.js';
 import { formatDuration } from '../units.js';
-import { optimizeLater } from './tuning.js';
+import { tuneForShortRun } from './tuning.js';
 
 async function chooseReporter(): Promise<Reporter> {
   return canRedraw()
@@ -73,7 +73,7 @@ export async function runOpened(project: Project, options: RunOptions): Promise<
 }
 
 export async function run(file: string, stages: string[], options: RunOptions): Promise<number> {
-  optimizeLater();
+  tuneForShortRun();
   const project = await openProject(file, stages, options);
   const ran = await runOpened(project, options);
   if (options.json) printJson(runRecord(ran));

@@ -5,7 +5,7 @@ import { nameOf } from '../expand/job.js';
 import { columns, print, printJson } from '../report/text.js';
 import { formatDuration } from '../units.js';
 import { counted } from '../words.js';
-import { optimizeLater } from './tuning.js';
+import { tuneForShortRun } from './tuning.js';
 
 function summary({ survey, seconds }: Status): string {
   const toRun = [...survey.values()].filter(({ status }) => status !== 'cached');
@@ -33,7 +33,7 @@ export async function status(
   stages: string[],
   options: ProjectOptions & { all?: boolean },
 ): Promise<number> {
-  optimizeLater();
+  tuneForShortRun();
   const found = await statusOf(file, stages, options);
   if (options.json) printJson(statusRecord(found));
   else print([...jobLines(found, options.all), summary(found)]);

@@ -29,10 +29,9 @@ export function unflatten(flat: Flat, file: string): Node {
       return { kind: 'scalar', value: tag === TEXT ? text : flat[at++], text, place };
     }
     const length = flat[at++] as number;
-    if (tag === LIST) return { kind: 'list', items: Array.from({ length }, next), place };
-    const entries: MapEntry[] = [];
-    while (entries.length < length) entries.push({ key: next() as ScalarNode, value: next() });
-    return { kind: 'map', entries, place };
+    if (tag === LIST) return { kind: 'list', items: new Array(length).fill(0).map(next), place };
+    return { kind: 'map', entries: new Array(length).fill(0).map(nextEntry), place };
   };
+  const nextEntry = (): MapEntry => ({ key: next() as ScalarNode, value: next() });
   return next();
 }

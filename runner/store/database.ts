@@ -2,7 +2,7 @@
 import { statfsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import type Sqlite from 'better-sqlite3';
+import Sqlite from 'better-sqlite3';
 import { codeOf, UsageError } from '../errors.js';
 
 const FORMAT = 1;
@@ -69,11 +69,9 @@ export class Database {
 
   /** Without a path, the database lives in memory. */
   constructor(path?: string) {
-    const load = createRequire(import.meta.url);
-    const Connection: typeof Sqlite = load('better-sqlite3');
     // Naming the addon saves a search for it.
-    const nativeBinding = load.resolve('better-sqlite3/build/Release/better_sqlite3.node');
-    this.#sqlite = new Connection(path ?? ':memory:', { timeout: 60_000, nativeBinding });
+    const nativeBinding = createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node');
+    this.#sqlite = new Sqlite(path ?? ':memory:', { timeout: 60_000, nativeBinding });
     try {
       this.#transaction = this.#sqlite.transaction((work) => work());
       if (path) this.#chooseJournal(journalModeFor(statfsSync(dirname(path)).type));
