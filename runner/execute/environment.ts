@@ -11,6 +11,8 @@ export const BASH =
     .map((folder) => `${folder}/bash`)
     .find((path) => existsSync(path)) ?? '/bin/bash';
 
+export const LOCALE = 'C.UTF-8';
+
 export type Variables = Readonly<Record<string, string>>;
 
 /** The variables of the user's that are set, out of those named. */
@@ -38,7 +40,7 @@ export function jobEnvironment(kind: Work['kind'], secrets: readonly string[]): 
 
 /** Set after the prelude, for all but built-in stages. */
 export function fixedVariables(home: string): Variables {
-  return { HOME: home, LC_ALL: 'C.UTF-8', LANG: 'C.UTF-8', TZ: 'UTC', PYTHONUNBUFFERED: '1', PYTHONHASHSEED: '0' };
+  return { HOME: home, LC_ALL: LOCALE, LANG: LOCALE, TZ: 'UTC', PYTHONUNBUFFERED: '1', PYTHONHASHSEED: '0' };
 }
 
 /** Each secret, and each line of one, longest first so that no part of a longer one is left. */

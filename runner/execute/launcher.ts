@@ -4,15 +4,22 @@
  */
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { BASH, type Variables } from './environment.js';
+import { BASH, LOCALE, type Variables } from './environment.js';
 import { HAS_PROC } from './processes.js';
 import { JOB_FILES } from './wrapper.js';
 
-/** The trap lets it outlive a job's `kill 0`, and is not handed on, as ignoring the signals would be. */
-const SCRIPT = `trap : TERM INT
+/**
+ * The trap lets it outlive a job's `kill 0`, and is not handed on, as ignoring the signals would be. The locale of commands
+ * is loaded once here, for all the forks.
+ */
+const SCRIPT = `trap 'GRAFTLINE_STOPPED=stopped' TERM INT
+LC_ALL=${LOCALE} printf ''
 while IFS= read -r -d '' GRAFTLINE_JOB; do
+  GRAFTLINE_STOPPED=
   (export GRAFTLINE_JOB; source "$GRAFTLINE_JOB/${JOB_FILES.wrapper}") < /dev/null > /dev/null
-  echo $?
+  GRAFTLINE_CODE=$? GRAFTLINE_STATUS=$GRAFTLINE_JOB/${JOB_FILES.status}
+  [[ -e $GRAFTLINE_STATUS ]] || echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" > "$GRAFTLINE_STATUS"
+  echo $GRAFTLINE_CODE
 done`;
 
 /** The wrapper's exit code as bash gives it, or else what became of the launcher. */

@@ -31,7 +31,7 @@ const markOf = (folder: string): string => `GRAFTLINE_JOB=${folder}`;
 
 /** Resolves when no process on this machine is left of an earlier attempt. */
 export function endProcessesOf(folder: string): Promise<void> {
-  return killFamily({ mark: markOf(folder), log: `${folder}/${JOB_FILES.log}` });
+  return killFamily({ mark: markOf(folder), script: `${folder}/${JOB_FILES.wrapper}` });
 }
 
 export interface Start extends Pick<Launch, 'stop' | 'kill'> {

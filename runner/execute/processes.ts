@@ -1,6 +1,6 @@
 /**
  * Finds and ends a job's processes. Its process group is not enough: `timeout` starts another group, and daemons
- * another session. So a process belongs to a job if it has the job's mark in its environment or writes to its log, or
+ * another session. So a process belongs to a job if it has the job's mark in its environment or runs its script, or
  * shares a session with one that does. Where there is no /proc, the group is all that can be reached.
  */
 import type { ChildProcess } from 'node:child_process';
@@ -13,8 +13,8 @@ export const HAS_PROC = existsSync('/proc/self/stat');
 export interface Family {
   /** `NAME=value`, in the environment of the job's processes. */
   readonly mark: string;
-  /** Tells a fork of the launcher where that is not known: /proc shows the environment that a program started with. */
-  readonly log?: string;
+  /** Tells a command's shell, which is a fork of the launcher: /proc shows the environment that a program started with. */
+  readonly script?: string;
   /** The launcher, which leads the job's session and group, and is no member. */
   readonly leader?: number;
   /** The last id given out before the job began, if that was too short a while ago for ids to have come full circle. */
@@ -60,9 +60,10 @@ function idsAfter(after: number | undefined): number[] {
   return Array.from({ length: count }, (_, index) => after + 1 + index).filter((pid) => existsSync(`/proc/${pid}`));
 }
 
-function isMarked(pid: number, { mark, log }: Family): boolean {
+function isMarked(pid: number, { mark, script }: Family): boolean {
   if (attempt(() => `\0${readFileSync(`/proc/${pid}/environ`, 'utf8')}`)?.includes(`\0${mark}\0`)) return true;
-  return log !== undefined && attempt(() => readlinkSync(`/proc/${pid}/fd/1`)) === log;
+  // Bash keeps the script that it runs open on this descriptor.
+  return script !== undefined && attempt(() => readlinkSync(`/proc/${pid}/fd/255`)) === script;
 }
 
 /** Process ids, or without /proc the negative id of the group. */

@@ -11,7 +11,7 @@ export const JOB_FILES = {
   request: 'stage.json',
   module: 'stage.mjs',
   log: 'job.log',
-  /** The exit code, or `stopped`, and a line break. Empty while the job runs. */
+  /** The exit code, or `stopped`, and a line break. The launcher writes it, unless the wrapper has made the file. */
   status: 'status',
   /** What failed in a subshell, where `errexit` does not end the command. */
   errors: 'errors',
@@ -62,16 +62,16 @@ fi
 `;
 }
 
+const newShell = (wrapper: string, command: string): string =>
+  `${quote(BASH)} --norc -c 'source "$@"' ${command} ${wrapper} --command`;
+
 /**
- * Bash runs an executable file that has no "#!" in a fork of itself, which it resets "as if a new shell had been invoked"
- * (bash(1), Command Execution). That saves most of the time of loading bash anew. But a reset keeps some of what a prelude
- * can change, a disk may forbid executing, and bash 4 cannot set `$0`.
+ * Bash runs an executable file that has no "#!" in the process that it has, which it resets "as if a new shell had been
+ * invoked" (bash(1), Command Execution). That saves loading bash anew. But a disk may forbid executing, and bash 4 cannot
+ * set `$0`.
  */
-function commandShell(wrapper: string, command: string, { prelude }: Site): string {
-  const anew = `${quote(BASH)} --norc -c 'source "$@"' ${command} ${wrapper} --command`;
-  if (prelude) return anew;
-  return `if [[ -x ${wrapper} ]] && ((BASH_VERSINFO >= 5)); then ${wrapper} --command; else ${anew}; fi`;
-}
+const resetShell = (wrapper: string): string =>
+  `[[ -x ${wrapper} ]] && ((BASH_VERSINFO >= 5)) && exec ${wrapper} --command`;
 
 function maskingLines(folder: string, secrets: readonly string[]): string[] {
   const lastLine = `end-of-${folder.slice(-24)}`;
@@ -107,30 +107,41 @@ export function wrapperScript({
   const at = (name: keyof typeof JOB_FILES): string => quote(`${folder}/${JOB_FILES[name]}`);
   const surroundings = [...preludeLines(site), ...exportLines(variables), `cd ${quote(cwd)} || exit`, 'unset OLDPWD'];
   const job = isCommand
-    ? `{ export GRAFTLINE_ERRORS=${at('errors')}; ${commandShell(at('wrapper'), at('command'), site)}; }`
+    ? newShell(at('wrapper'), at('command'))
     : `${programLine('./stage-process.js')} ${quote(folder)}`;
-  const masking = secrets.length > 0 ? maskingLines(folder, secrets) : [];
+  // A prelude may exit with 0 before the job has run, and the masker must be waited for.
+  const staysForJob = site.prelude !== '' || secrets.length > 0;
+  // The status is appended to the empty file, since ext4 writes a file out at once if it was cut short.
+  const beginning = [
+    ...(staysForJob ? [`: > ${at('status')}`] : []),
+    ...(hasFiles ? [`cp -Rp ${at('files')}/. ${at('run')} || exit`] : []),
+    ...(secrets.length > 0 ? maskingLines(folder, secrets) : []),
+  ];
+  const ending = staysForJob
+    ? [
+        "trap 'GRAFTLINE_STOPPED=stopped' TERM INT",
+        `[[ $GRAFTLINE_STOPPED ]] || ${job}`,
+        'GRAFTLINE_CODE=$?',
+        `echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" >> ${at('status')}`,
+        'exit $GRAFTLINE_CODE',
+      ]
+    : [...(isCommand ? [resetShell(at('wrapper'))] : []), `exec ${job}`];
   // The launcher reads this in a subshell. A prelude, which may take long, gets a process that bears the job's mark.
   const ownProcess = site.prelude ? `((BASH_SUBSHELL)) && exec ${quote(BASH)} --norc ${at('wrapper')}\n` : '';
-  // The status is appended to the empty file, since ext4 writes a file out at once if it was cut short.
+  const leftovers = (['status', 'run', 'home', 'errors', 'metrics'] as const).map(at);
   return `# For bash. With --shell, this opens a shell in the job's folder, with its variables.
 ${isCommand ? commandBranch(at('command')) : ''}${ownProcess}GRAFTLINE_MODE=\${1-}
 set --
 if [[ $GRAFTLINE_MODE != --shell ]]; then
-  exec < /dev/null >> ${at('log')} 2>&1
-  if [[ -e ${at('status')} ]]; then
-    rm -rf ${(['run', 'home', 'errors', 'metrics'] as const).map(at).join(' ')} && mkdir -p ${folders.map(quote).join(' ')} || exit
+  if [[ -e ${at('log')} ]]; then
+    rm -rf ${leftovers.join(' ')} && mkdir -p ${folders.map(quote).join(' ')} || exit
   fi
-  : > ${at('status')}
-  ${hasFiles ? `cp -Rp ${at('files')}/. ${at('run')} || exit` : ''}
-  ${masking.join('\n  ')}
+  exec < /dev/null >> ${at('log')} 2>&1
+  ${beginning.join('\n  ')}
 fi
 ${surroundings.join('\n')}
 if [[ $GRAFTLINE_MODE == --shell ]]; then exec ${quote(BASH)} --norc; fi
-trap 'GRAFTLINE_STOPPED=stopped' TERM INT
-[[ $GRAFTLINE_STOPPED ]] || ${job}
-GRAFTLINE_CODE=$?
-echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" >> ${at('status')}
-exit $GRAFTLINE_CODE
+${isCommand ? `export GRAFTLINE_ERRORS=${at('errors')}` : ''}
+${ending.join('\n')}
 `;
 }

@@ -145,15 +145,22 @@ test("Python's hashes have a fixed seed, unless env gives another", async () => 
   assert.deepEqual([report.text('a'), report.text('b')], ['0\n', '7\n']);
 });
 
+test('a prelude that exits with 0 is no success of the job', async () => {
+  const rig = new Rig('stages: {a: {env: {PATH: /usr/bin}, run: "true"}}', {
+    'graftline.site.yaml': 'prelude: exit 0',
+  });
+  assert.equal((await rig.fail()).job('a').reason, 'it ended before it could start or finish');
+});
+
 test('the wrapper is safe to start twice', async () => {
   const rig = new Rig(
     `stages: {a: {files: [code], outputs: {out: d/}, run: 'echo x >> d/o; echo x >> code; mkdir scratch; echo try; exit 1'}}`,
     { code: '' },
   );
   const wrapper = rig.path(/bash (\S+) --shell/.exec((await rig.fail()).stderr)?.[1] ?? '');
-  await execa('bash', [wrapper], { reject: false });
+  assert.equal((await execa('bash', [wrapper], { reject: false })).exitCode, 1);
   const read = (name: string) => readFileSync(join(dirname(wrapper), name), 'utf8');
-  assert.deepEqual(['run/d/o', 'run/code', 'job.log', 'status'].map(read), ['x\n', 'x\n', 'try\ntry\n', '1\n']);
+  assert.deepEqual(['run/d/o', 'run/code', 'job.log'].map(read), ['x\n', 'x\n', 'try\ntry\n']);
 });
 
 test('a checkpoint survives failed attempts of its key, and is offered to no other', async () => {
