@@ -74,6 +74,8 @@ export class Attempt {
     readonly job: Job,
     readonly keyed: Keyed & { readonly key: string },
     readonly notify: (notice: Notice) => void,
+    /** Called when the job has ended well, and needs its cores no longer. */
+    readonly beforePublishing: () => Promise<void>,
   ) {
     this.workspace = new Workspace(context.keyer.store.layout.work(keyed.key), job, keyed);
     this.#secrets = secretsOf(job.stage.secrets);
@@ -102,7 +104,7 @@ export class Attempt {
         this.#hasEnded = true;
         const fault = await this.#faultAfter(ending);
         if (fault) return this.#failure(fault);
-        if (!ending.again) return await this.#publish(ending);
+        if (!ending.again) return await this.beforePublishing().then(() => this.#publish(ending));
         workspace.clear(['checkpoint', 'log']);
         launch = { ...launch, earlier: ending.again };
       }

@@ -5,13 +5,14 @@ import { type Capacity, type Grant, isElastic, isLight } from './capacity.js';
 /** A job keeps its cores to its end, so an elastic one waits this long for short jobs to give theirs back. */
 export const PATIENCE_MS = 3000;
 
+const priorityOf = (job: Job, priorities: ReadonlyMap<Job, number>): number => priorities.get(job) ?? 0;
+
 /** Keeps the most urgent job last. */
 export function insertByPriority(jobs: Job[], job: Job, priorities: ReadonlyMap<Job, number>): void {
-  const priorityOf = (of: Job): number => priorities.get(of) ?? 0;
   let [low, high] = [0, jobs.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (priorityOf(jobs[middle]) < priorityOf(job)) low = middle + 1;
+    if (priorityOf(jobs[middle], priorities) < priorityOf(job, priorities)) low = middle + 1;
     else high = middle;
   }
   jobs.splice(low, 0, job);
@@ -20,6 +21,7 @@ export function insertByPriority(jobs: Job[], job: Job, priorities: ReadonlyMap<
 export class ReadyQueue {
   /** The next to start is last. */
   readonly #jobs: Job[] = [];
+  readonly #granted = new Set<Grant>();
   readonly #lightStarts = new Map<Grant, number>();
   #heavy = 0;
 
@@ -50,6 +52,7 @@ export class ReadyQueue {
       if (grant === 'cpus') return undefined;
       if (grant === 'other') continue;
       this.#jobs.splice(index, 1);
+      this.#granted.add(grant);
       if (isLight(job)) this.#lightStarts.set(grant, Date.now());
       else this.#heavy--;
       return { job, grant };
@@ -57,7 +60,17 @@ export class ReadyQueue {
     return undefined;
   }
 
+  /** Whether the next job would get this one's core even if those jobs were ready too. */
+  mayPassOn(grant: Grant, rivals: readonly Job[]): boolean {
+    const next = this.#jobs.at(-1);
+    if (!next || !this.#lightStarts.has(grant) || !isLight(next) || next.resources.gpus || next.resources.memory)
+      return false;
+    return rivals.every((rival) => priorityOf(rival, this.priorities) <= priorityOf(next, this.priorities));
+  }
+
+  /** A second call does nothing. */
   release(grant: Grant): void {
+    if (!this.#granted.delete(grant)) return;
     this.#lightStarts.delete(grant);
     this.capacity.release(grant);
   }

@@ -1,4 +1,5 @@
 /** Runs the jobs that a survey found not to be cached. Each is keyed again once its parents have results. */
+import { setImmediate } from 'node:timers/promises';
 import { messageOf, shownPath } from '../errors.js';
 import { Attempt, type AttemptContext, type Failure } from '../execute/attempt.js';
 import type { Executor } from '../execute/executor.js';
@@ -36,6 +37,8 @@ interface Turn {
   readonly allocation?: Allocation;
   readonly executor: () => Executor | Promise<Executor>;
   readonly release: () => void;
+  /** Whether it may do so before its result is stored, which is when its children become ready. */
+  readonly mayReleaseEarly?: () => boolean;
 }
 
 export interface SchedulerSetup {
@@ -123,7 +126,13 @@ export class Scheduler {
     const local = queue.next();
     if (!local) return undefined;
     const { job, grant } = local;
-    return { job, allocation: grant, executor: executors.local, release: () => queue.release(grant) };
+    return {
+      job,
+      allocation: grant,
+      executor: executors.local,
+      release: () => queue.release(grant),
+      mayReleaseEarly: () => queue.mayPassOn(grant, this.#children.get(job) ?? []),
+    };
   }
 
   #collectReleased(): void {
@@ -209,7 +218,16 @@ export class Scheduler {
     }
   }
 
-  async #build({ job, allocation, executor }: Turn, { keyed, assessment, wasSubmitted }: Ticket): Promise<void> {
+  /** Lets the next job start first, so that no core stands idle while a result is stored. */
+  async #passOn({ release, mayReleaseEarly }: Turn): Promise<void> {
+    if (!mayReleaseEarly?.()) return;
+    release();
+    this.#wake();
+    await setImmediate();
+  }
+
+  async #build(turn: Turn, { keyed, assessment, wasSubmitted }: Ticket): Promise<void> {
+    const { job, allocation, executor } = turn;
     const { surveyor, context, emit } = this.setup;
     const { store, ledger } = surveyor;
     const isForced = surveyor.forced.has(job.stage.name);
@@ -220,8 +238,12 @@ export class Scheduler {
     const meanwhile = isWanted ? undefined : store.results.current(keyed.key);
     if (meanwhile && (await store.objects.damagedOutput(meanwhile)) === undefined) return this.#again(job);
 
-    const attempt = new Attempt({ ...context, executor: await executor() }, job, keyed, (notice) =>
-      emit({ ...notice, job }),
+    const attempt = new Attempt(
+      { ...context, executor: await executor() },
+      job,
+      keyed,
+      (notice) => emit({ ...notice, job }),
+      () => this.#passOn(turn),
     );
     const log = attempt.workspace.path('log');
     this.#warnOfOrphan(job, keyed.key);

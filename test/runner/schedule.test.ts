@@ -70,6 +70,21 @@ test('--jobs limits jobs, and lets more small ones run than there are cores', as
   assert.equal((await queueOf(Array(20).fill('cpus: 1'), 12)).start().length, 8);
 });
 
+test('a core is passed on while a result is stored, but not past a child with a longer path', async () => {
+  const rig = new Rig(`stages:
+    a: {outputs: {out: o}, run: echo a > o}
+    b: {inputs: {x: $a.out}, outputs: {out: o}, run: echo b > o}
+    c: {inputs: {x: $b.out}, outputs: {out: o}, run: echo c > o}
+    d: {inputs: {x: $c.out}, run: echo d}
+    other: {outputs: {out: o}, run: echo other > o}
+    last: {inputs: {x: $other.out}, run: echo last}`);
+  const events = (await rig.run('--jobs', '1')).stderr.match(/^(start|ran) +\w+/gm) ?? [];
+  assert.deepEqual(
+    events.slice(0, 5).map((event) => event.replace(/ +/, ' ')),
+    ['start a', 'ran a', 'start b', 'start other', 'ran b'],
+  );
+});
+
 test('the time left follows from the rate since the first report', (t) => {
   t.mock.timers.enable({ apis: ['Date'] });
   const pace = new Pace();
