@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { secretPieces, secretsOf } from './execute/environment.js';
-import { realPath } from './links.js';
+import { realPath } from './files.js';
 import { literally } from './patterns.js';
 import type { Pipeline } from './read/model.js';
 import { listed } from './words.js';

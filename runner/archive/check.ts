@@ -2,9 +2,10 @@
 import { posix } from 'node:path';
 import { Ajv, type ValidateFunction } from 'ajv';
 import { messageOf, UsageError } from '../errors.js';
+import { isWithin } from '../files.js';
 import { keyOf } from '../key/parts.js';
 import { isName } from '../read/references.js';
-import { isWithin, RESERVED_FILES } from '../read/work.js';
+import { RESERVED_FILES } from '../read/work.js';
 import { type Content, type Entry, pathIn } from '../store/content.js';
 import { MANIFEST_FORMAT, type Manifest, type Result, resultOf } from '../store/results.js';
 import { ARCHIVE_FORMAT, ARTIFACTS, BadArchive, type Index, NAMES, objectId, type PackedJob } from './format.js';

@@ -5,9 +5,9 @@
 import { basename, dirname, join, normalize, relative } from 'node:path';
 import { compareText } from '../digest.js';
 import { type Mistakes, shownPath } from '../errors.js';
+import { isWithin } from '../files.js';
 import { isRelative } from '../read/paths.js';
 import { type Move, RESTORED_FILE, RESTORED_FOLDER } from '../read/restored.js';
-import { isWithin } from '../read/work.js';
 import { isFolder } from '../store/content.js';
 import { ARTIFACTS } from './format.js';
 import type { Privacy } from './privacy.js';

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { type Mistakes, shownPath } from '../errors.js';
 import { type Job, nameOf, singlesOf } from '../expand/job.js';
-import { statOf } from '../expand/sources.js';
+import { statOf } from '../files.js';
 import { RESERVED_FILES } from '../read/work.js';
 import { pathIn } from '../store/content.js';
 import { type Result, resultOf, textOf } from '../store/results.js';

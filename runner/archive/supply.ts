@@ -2,7 +2,8 @@
 import { chmodSync, constants, copyFileSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../errors.js';
-import { faultInSource, statOf } from '../expand/sources.js';
+import { faultInSource } from '../expand/sources.js';
+import { statOf } from '../files.js';
 import { type Content, isFolder, pathIn, sizeOf } from '../store/content.js';
 import { hashFile } from '../store/hasher.js';
 import { formatSize } from '../units.js';

@@ -3,8 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync } from 'node
 import { constants } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { shownPath, UsageError } from '../errors.js';
-import { statOf } from '../expand/sources.js';
-import { namesIn, remove } from '../store/layout.js';
+import { namesIn, remove, statOf } from '../files.js';
 import { listed } from '../words.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

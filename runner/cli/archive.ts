@@ -6,10 +6,9 @@ import { type ArchivePlan, type PlanOptions, planArchive } from '../archive/plan
 import { leftOutLines, needLines } from '../archive/wording.js';
 import { writeArchive } from '../archive/write.js';
 import { shownPath, UsageError } from '../errors.js';
-import { faultInSource, statOf } from '../expand/sources.js';
+import { faultInSource } from '../expand/sources.js';
+import { isWithin, leadsWithin, statOf } from '../files.js';
 import { groupBy } from '../groups.js';
-import { leadsWithin } from '../links.js';
-import { isWithin } from '../read/work.js';
 import { columns, print, printJson } from '../report/text.js';
 import { type Entry, sizeOf } from '../store/content.js';
 import { Layout } from '../store/layout.js';

@@ -3,12 +3,10 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { dirname, join } from 'node:path';
 import { canonicalJson, sha256 } from '../digest.js';
 import { shownPath, UsageError } from '../errors.js';
-import { statOf } from '../expand/sources.js';
-import { leadsWithin } from '../links.js';
+import { leadsWithin, namesIn, remove, statOf, unlessMissing } from '../files.js';
 import { fileNameOf } from '../read/model.js';
 import type { StageDefinition } from '../stage.js';
 import { walk } from '../store/hasher.js';
-import { namesIn, remove, unlessMissing } from '../store/layout.js';
 import type { StageCall } from './stage-arguments.js';
 
 /** Lists the folders that this command made, and so may replace. */

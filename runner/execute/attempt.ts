@@ -2,13 +2,14 @@
 import { copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { messageOf } from '../errors.js';
 import type { Job } from '../expand/job.js';
+import { remove } from '../files.js';
 import type { Keyed, Keyer } from '../key/keyer.js';
 import { fileNameOf } from '../read/model.js';
 import type { Site } from '../read/site.js';
 import type { Json } from '../stage.js';
 import { isDamage } from '../store/database.js';
 import { DISK_FULL, hasNoRoom, isFullDisk } from '../store/disk.js';
-import { remove, shortKey } from '../store/layout.js';
+import { shortKey } from '../store/layout.js';
 import { type Harvest, harvest } from '../store/objects.js';
 import { MANIFEST_FORMAT, type Result, resultOf, type StoredOutput } from '../store/results.js';
 import { listed } from '../words.js';

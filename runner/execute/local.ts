@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { statOf } from '../expand/sources.js';
+import { statOf } from '../files.js';
 import { formatDuration } from '../units.js';
 import { BASH, jobEnvironment, type Variables } from './environment.js';
 import type { Ending, Executor, Launch } from './executor.js';

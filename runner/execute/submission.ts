@@ -4,7 +4,8 @@
  */
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { shownPath, UsageError } from '../errors.js';
-import { type Layout, namesIn, unlessMissing } from '../store/layout.js';
+import { namesIn, unlessMissing } from '../files.js';
+import type { Layout } from '../store/layout.js';
 import type { Store } from '../store/store.js';
 import { JOB_FILES } from './wrapper.js';
 

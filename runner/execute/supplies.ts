@@ -12,10 +12,10 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { sha256 } from '../digest.js';
+import { unlessMissing } from '../files.js';
 import type { Keyer, Supply } from '../key/keyer.js';
 import { type Entry, isFolder, pathIn, sizeOf } from '../store/content.js';
 import { hashFile } from '../store/hasher.js';
-import { unlessMissing } from '../store/layout.js';
 
 /** Up to this size a job gets a copy, so that an edit while it runs cannot touch it. Larger inputs are linked. */
 export const COPY_UP_TO = 32 * 1024 * 1024;

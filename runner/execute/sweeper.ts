@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync } from 'node:fs';
-import { remove } from '../store/layout.js';
+import { remove } from '../files.js';
 import { attempt, endOf } from './processes.js';
 
 const BATCH_MS = 500;

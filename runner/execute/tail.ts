@@ -1,6 +1,6 @@
 /** Reading files that a job is still writing. */
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { unlessMissing } from '../store/layout.js';
+import { unlessMissing } from '../files.js';
 
 /** The bytes from an offset, which counts from the end if it is negative. Nothing if there is no such file. */
 export function readFrom(path: string, offset: number, most = 64 * 1024 * 1024): Buffer {

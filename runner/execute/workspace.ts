@@ -2,10 +2,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Job } from '../expand/job.js';
+import { namesIn, remove } from '../files.js';
 import type { Keyed, Keyer, Supply } from '../key/keyer.js';
 import { fileNameOf } from '../read/model.js';
 import { type Site, withPrelude } from '../read/site.js';
-import { namesIn, remove } from '../store/layout.js';
 import { fixedVariables, type Variables } from './environment.js';
 import type { StageRequest } from './stage-job.js';
 import { copySupply, supplyInput } from './supplies.js';

@@ -2,17 +2,17 @@
 import { dirname, posix } from 'node:path';
 import type { Mistakes, Place } from '../errors.js';
 import { searchPath } from '../execute/environment.js';
+import { isProgram, isWithin } from '../files.js';
 import { LIMITS } from '../limits.js';
 import { fileNameOf, type Pipeline, type Section } from '../read/model.js';
 import { pathFrom } from '../read/paths.js';
 import { QUANTITIES } from '../read/quantities.js';
 import { faultInKey } from '../read/stage.js';
-import { isWithin } from '../read/work.js';
 import type { InputSpec, Json } from '../stage.js';
 import type { Input, Job, OutputInput, Resources, SingleInput } from './job.js';
 import { outsidePathsIn, withoutComments } from './outside.js';
 import { checkSettings, textOf } from './settings.js';
-import { isProgram, type Sources } from './sources.js';
+import type { Sources } from './sources.js';
 import { type Cell, isNull, itemsIn, leavesOf, type OutputValue, type ScalarValue, type Value } from './values.js';
 
 type Fields = ReadonlyMap<string, Value>;

@@ -1,6 +1,6 @@
 /** Finds absolute paths by which a job would read files that its key does not cover. */
 import { dirname, normalize } from 'node:path';
-import { isWithin } from '../read/work.js';
+import { isWithin } from '../files.js';
 
 const SYSTEM_FOLDERS = ['/bin', '/sbin', '/lib', '/lib64', '/usr', '/etc', '/dev', '/proc', '/sys', '/System'];
 

@@ -1,27 +1,15 @@
 /** The user's own files: where a written path leads, and whether anything is there. */
-import { readdirSync, type Stats, statSync } from 'node:fs';
+import { readdirSync, type Stats } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, isAbsolute, join, normalize } from 'node:path';
 import { type Mistakes, type Place, shownPath } from '../errors.js';
+import { statOf } from '../files.js';
 import { RESTORED_FOLDER } from '../read/restored.js';
 import type { InputSpec } from '../stage.js';
 import type { Content } from '../store/content.js';
 import { closest } from '../words.js';
 import type { SourceInput } from './job.js';
 import type { ScalarValue } from './values.js';
-
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-export function isProgram(path: string): boolean {
-  const stats = statOf(path);
-  return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
-}
 
 /** Why the path cannot be an input of that kind, if it cannot. */
 export function faultInSource(path: string, stats: Stats | undefined, kind: InputSpec['kind']): string | undefined {

@@ -1,7 +1,7 @@
 /** The programs that a command names, where they are the user's and not the operating system's. */
 import { readdirSync } from 'node:fs';
 import { isSystemPath } from '../expand/outside.js';
-import { isProgram } from '../expand/sources.js';
+import { isProgram } from '../files.js';
 
 function listing(folder: string): string[] {
   try {

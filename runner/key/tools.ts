@@ -8,13 +8,11 @@ import { BASH, fixedVariables, maskSecrets, secretsOf, startingEnvironment } fro
 import { exportLines, preludeLines, quote } from '../execute/wrapper.js';
 import type { Job } from '../expand/job.js';
 import { isSystemPath, withoutComments } from '../expand/outside.js';
-import { isProgram } from '../expand/sources.js';
+import { isProgram, isWithin, remove, unlessMissing } from '../files.js';
 import type { Stage } from '../read/model.js';
 import type { Site } from '../read/site.js';
-import { isWithin } from '../read/work.js';
 import { fingerprint } from '../store/content.js';
 import type { Hasher } from '../store/hasher.js';
-import { remove, unlessMissing } from '../store/layout.js';
 import { ProgramFinder, wordsIn } from './programs.js';
 import { questionFor } from './shims.js';
 

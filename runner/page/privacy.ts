@@ -1,9 +1,9 @@
 /** A report is made to be sent away, so it holds no secret, and says nothing of where things lie on this machine. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
+import { isWithin } from '../files.js';
 import { literally } from '../patterns.js';
 import type { Pipeline } from '../read/model.js';
-import { isWithin } from '../read/work.js';
 import { pathsOfStudy, Redactor, secretNames } from '../redactor.js';
 
 const ELLIPSIS = '…';

@@ -1,6 +1,7 @@
 /** What a stage does and gives: `run` with `outputs`, or `uses`. Read first, since references name outputs. */
 import { posix } from 'node:path';
 import { type Mistakes, messageOf } from '../errors.js';
+import { isWithin } from '../files.js';
 import type { OutputSpec, Outputs } from '../stage.js';
 import { suggestion } from '../words.js';
 import { VARYING_SECTIONS, type Work } from './model.js';
@@ -18,10 +19,6 @@ export interface DeclaredStage {
   /** Absent after a mistake. */
   readonly work?: Work;
   readonly outputs?: Outputs;
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path.startsWith(folder) && (path === folder || path[folder.length] === '/' || folder.endsWith('/'));
 }
 
 function faultInOutput(name: string, path: string, others: Outputs): string | undefined {

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import type { Allocation } from '../execute/workspace.js';
 import type { Job } from '../expand/job.js';
+import { unlessMissing } from '../files.js';
 import type { Site } from '../read/site.js';
-import { unlessMissing } from '../store/layout.js';
 
 export interface Machine {
   readonly cpus: number;

@@ -2,10 +2,11 @@
 import { shownPath } from '../errors.js';
 import { pendingSubmission, type Submission, titleOf } from '../execute/submission.js';
 import { type Job, nameOf, singlesOf } from '../expand/job.js';
+import { namesIn } from '../files.js';
 import { changesSince } from '../key/explain.js';
 import { type Keyed, Keyer, MissingInput } from '../key/keyer.js';
 import type { Project } from '../project.js';
-import { namesIn, shortKey } from '../store/layout.js';
+import { shortKey } from '../store/layout.js';
 import { type Ledger, slotOf } from '../store/ledger.js';
 import type { Result } from '../store/results.js';
 import type { Store } from '../store/store.js';

@@ -17,7 +17,8 @@ import { hostname } from 'node:os';
 import { sha256 } from '../digest.js';
 import { codeOf } from '../errors.js';
 import { processInfo } from '../execute/processes.js';
-import { type Layout, linkTarget, namesIn, unlessMissing } from './layout.js';
+import { linkTarget, namesIn, unlessMissing } from '../files.js';
+import type { Layout } from './layout.js';
 
 const HEARTBEAT_MS = 10_000;
 /** An owner on another machine is dead after this long without a heartbeat. */

@@ -1,8 +1,9 @@
 /** Frees space. It keeps every known pipeline's latest results and unfinished attempts, and all that a live run uses. */
 import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
 import { readSubmission, type Submission, submissionsIn } from '../execute/submission.js';
+import { namesIn, remove } from '../files.js';
 import { groupBy } from '../groups.js';
-import { namesIn, remove, shortKey } from './layout.js';
+import { shortKey } from './layout.js';
 import { manifestsOnDisk } from './rebuild.js';
 import type { Result } from './results.js';
 import type { Store } from './store.js';

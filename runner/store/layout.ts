@@ -1,7 +1,6 @@
 /** Where things lie in the artifacts folder. docs/cache.md has the picture. */
-import { chmodSync, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { codeOf } from '../errors.js';
 
 export const STORE_FOLDER = '.store';
 
@@ -48,41 +47,5 @@ export class Layout {
   /** A job's private folder. It is the same for each attempt, so paths kept in a checkpoint stay true. */
   work(key: string): string {
     return `${this.store}/work/${shortKey(key)}`;
-  }
-}
-
-/** What a folder holds; nothing if it is not there. */
-export function namesIn(folder: string): string[] {
-  return existsSync(folder) ? (unlessMissing(() => readdirSync(folder)) ?? []) : [];
-}
-
-export function linkTarget(path: string): string | undefined {
-  return unlessMissing(() => readlinkSync(path));
-}
-
-/** Undefined when the file is not there, or is not of the kind that the call needs. */
-export function unlessMissing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'EINVAL'].includes(codeOf(error))) return undefined;
-    throw error;
-  }
-}
-
-function unlock(path: string): void {
-  if (!lstatSync(path).isDirectory()) return;
-  chmodSync(path, 0o700);
-  for (const name of readdirSync(path)) unlock(`${path}/${name}`);
-}
-
-export function remove(path: string): void {
-  try {
-    rmSync(path, { recursive: true, force: true });
-  } catch (error) {
-    // A job may leave folders that are read-only.
-    if (codeOf(error) !== 'EACCES') throw error;
-    unlock(path);
-    rmSync(path, { recursive: true, force: true });
   }
 }

@@ -3,9 +3,10 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { basename, dirname, extname, relative, resolve } from 'node:path';
 import { canonicalJson } from '../digest.js';
 import type { Job, Variant } from '../expand/job.js';
+import { unlessMissing } from '../files.js';
 import { groupBy } from '../groups.js';
 import type { Database } from './database.js';
-import { type Layout, unlessMissing } from './layout.js';
+import type { Layout } from './layout.js';
 import type { Result } from './results.js';
 import { type Slot, View } from './view.js';
 

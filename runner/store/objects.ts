@@ -18,9 +18,10 @@ import { copyFile, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { sha256 } from '../digest.js';
 import { codeOf } from '../errors.js';
+import { remove } from '../files.js';
 import { type Content, type Entry, fingerprint, isFolder, pathIn } from './content.js';
 import { entryOf, type Hasher, hashFile, walk } from './hasher.js';
-import { type Layout, remove } from './layout.js';
+import type { Layout } from './layout.js';
 import type { Result } from './results.js';
 
 /** A job's output that has been hashed, with the file that is to be moved into the store for each entry. */

@@ -1,8 +1,9 @@
 /** Fills a new database from the manifests and from the links among the artifacts. */
 import { readFileSync } from 'node:fs';
 import { basename, extname } from 'node:path';
+import { namesIn, unlessMissing } from '../files.js';
 import type { Database } from './database.js';
-import { type Layout, namesIn, STORE_FOLDER, unlessMissing } from './layout.js';
+import { type Layout, STORE_FOLDER } from './layout.js';
 import { PIPELINE_MARKER } from './ledger.js';
 import { byAge, manifestsIn, type Result, Results } from './results.js';
 import { type Slot, View } from './view.js';

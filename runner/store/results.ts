@@ -2,11 +2,12 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { sha256 } from '../digest.js';
 import type { Variant } from '../expand/job.js';
+import { namesIn, unlessMissing } from '../files.js';
 import type { KeyParts } from '../key/parts.js';
 import type { Json, Metrics } from '../stage.js';
 import type { Content } from './content.js';
 import { DamagedDatabase, type Database } from './database.js';
-import { type Layout, namesIn, unlessMissing } from './layout.js';
+import type { Layout } from './layout.js';
 
 export const MANIFEST_FORMAT = 1;
 

@@ -14,8 +14,9 @@ import {
 import { sha256 } from '../digest.js';
 import { codeOf } from '../errors.js';
 import { type Variant, variantLabel } from '../expand/job.js';
+import { linkTarget, namesIn, unlessMissing } from '../files.js';
 import { RESERVED_FILES } from '../read/work.js';
-import { type Layout, linkTarget, namesIn, STORE_FOLDER, unlessMissing } from './layout.js';
+import { type Layout, STORE_FOLDER } from './layout.js';
 import type { Result } from './results.js';
 
 const UP_TO_STORE = `../../../${STORE_FOLDER}`;

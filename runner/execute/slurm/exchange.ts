@@ -4,11 +4,11 @@
  */
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { codeOf } from '../../errors.js';
+import { linkTarget, namesIn, remove } from '../../files.js';
 import type { KeyParts } from '../../key/parts.js';
 import type { ToolUser } from '../../key/tools.js';
 import type { Site } from '../../read/site.js';
 import type { Json } from '../../stage.js';
-import { linkTarget, namesIn, remove } from '../../store/layout.js';
 import { readRecord, writeRecord } from '../submission.js';
 import { readFrom } from '../tail.js';
 import type { LinkedSource, Listing } from './files.js';

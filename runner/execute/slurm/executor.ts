@@ -1,8 +1,8 @@
 /** Runs jobs on a Slurm cluster, over a shared file system. docs/clusters.md says how it behaves. */
 import { once } from 'node:events';
 import { messageOf } from '../../errors.js';
+import { remove } from '../../files.js';
 import type { Site } from '../../read/site.js';
-import { remove } from '../../store/layout.js';
 import type { Store } from '../../store/store.js';
 import { formatDuration } from '../../units.js';
 import type { Variables } from '../environment.js';

@@ -4,7 +4,7 @@
  */
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { namesIn, unlessMissing } from '../../store/layout.js';
+import { namesIn, unlessMissing } from '../../files.js';
 import { jobEnvironment, secretsOf } from '../environment.js';
 import { LocalExecutor } from '../local.js';
 import { machineFacts } from '../machine.js';

@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { remove } from '../../files.js';
 import type { Site } from '../../read/site.js';
-import { remove } from '../../store/layout.js';
 import type { Store } from '../../store/store.js';
 import { secretsOf, type Variables } from '../environment.js';
 import type { Launch } from '../executor.js';

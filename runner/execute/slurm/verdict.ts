@@ -1,6 +1,6 @@
 /** Puts together what Slurm and the node say of a job that has ended. Neither alone makes a success. */
 import { located } from '../../errors.js';
-import { namesIn } from '../../store/layout.js';
+import { namesIn } from '../../files.js';
 import { counted } from '../../words.js';
 import type { Ending } from '../executor.js';
 import { type Submission, titleOf } from '../submission.js';
