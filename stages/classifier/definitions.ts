@@ -45,7 +45,7 @@ export const importStage = defineStage({
 
 export const createStage = defineStage({
   name: 'classifier/create',
-  version: 1,
+  version: 2,
   shared: sharing('lines', 'corpus', 'bpe', 'classifier', 'networks', 'random'),
   description: 'Makes a small BERT with random weights, and a vocabulary learnt from text. It needs no network.',
   inputs: { text, exclude },
@@ -78,7 +78,7 @@ export const createStage = defineStage({
 
 export const pretrainStage = defineStage({
   name: 'classifier/pretrain',
-  version: 1,
+  version: 2,
   shared: TRAINING_CODE,
   description: 'Trains a BERT as a masked language model, to fill gaps in text that has no labels.',
   inputs: {
@@ -117,7 +117,7 @@ export const pretrainStage = defineStage({
 
 export const fineTuneStage = defineStage({
   name: 'classifier/fine-tune',
-  version: 1,
+  version: 2,
   shared: { ...TRAINING_CODE, ...sharing('metrics') },
   description: 'Trains a BERT to give each sentence of a corpus its label.',
   inputs: {

@@ -12,7 +12,8 @@ async function refuseUnlessSentences(path: string): Promise<void> {
   const head = (await headOf(path, {})).filter((line) => !isBlank(line));
   if (head.length === 0) return;
   const hasHeader = head[0].replaceAll('"', '').split(/[,;]/).filter(isHeading).length > 1;
-  const isTable = hasHeader || head.every((line) => line.trim().includes('\t'));
+  // Without a header, only its name tells a CSV file from sentences with commas.
+  const isTable = hasHeader || /\.csv(\.gz)?$/i.test(path) || head.every((line) => line.trim().includes('\t'));
   const format = (await markedFormat(path, {})) ?? (isTable && 'a table');
   if (!format) return;
   throw new InputError(

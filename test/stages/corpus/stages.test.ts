@@ -204,6 +204,8 @@ test('a table or markup in `exclude`, which would exclude nothing, is refused', 
   ]) {
     await assert.rejects(clean(lines), /not one sentence a line. Read it with corpus\/load/);
   }
+  const headless = file(['Ja.,Yes.'], 'test.CSV');
+  await assert.rejects(runStage('corpus/clean', { corpus, exclude: headless }), /CSV is a table/);
   for (const lines of [[], ['Yes, it is.\t', 'A\ttab.']]) assert.equal((await clean(lines)).metrics.pairs, 3);
 });
 
