@@ -90,18 +90,28 @@ async function bundleModule(entry: string): Promise<Omit<StageModule, 'path'>> {
   return { bundle, identity: { ...files, ...packageVersions(packages) }, detours: detoursIn(metafile) };
 }
 
+/** A program that uses the library may load several modules at once. */
+let loading = 0;
+let ownWrite = process.stdout.write;
+
+/** What a module prints while it loads must not end up in the output of --json. */
+async function importQuietly(url: string): Promise<Record<string, unknown>> {
+  if (loading++ === 0) ownWrite = process.stdout.write;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    return await import(url);
+  } finally {
+    if (--loading === 0) process.stdout.write = ownWrite;
+  }
+}
+
 export async function loadModule(path: string): Promise<Work> {
   if (!existsSync(path)) throw new Error('there is no such file');
   const module = { path, ...(await bundleModule(realpathSync(path))) };
   const url = `data:text/javascript;base64,${Buffer.from(module.bundle).toString('base64')}`;
-  // What the module prints while it loads must not end up in the output of --json.
-  const { write } = process.stdout;
-  process.stdout.write = process.stderr.write.bind(process.stderr);
   try {
-    return { kind: 'module', definition: definitionIn(await import(url)), module };
+    return { kind: 'module', definition: definitionIn(await importQuietly(url)), module };
   } catch (error) {
     throw new Error(messageOf(error).replaceAll(url, path));
-  } finally {
-    process.stdout.write = write;
   }
 }

@@ -104,3 +104,11 @@ test('a signal, or a listener that throws, stops the run and leaves no job behin
   await rejected;
   assert.ok(!isAlive(again));
 });
+
+test("pipelines that load their modules at once leave the program's standard output as it was", async () => {
+  const slow = (ms: number) => `await new Promise((end) => setTimeout(end, ${ms})); export default { async run() {} };`;
+  const rigs = [300, 500].map((ms) => new Rig('stages: {a: {uses: ./a.ts}}', { 'a.ts': slow(ms) }));
+  const { write } = process.stdout;
+  await Promise.all(rigs.map((rig) => load(...within(rig))));
+  assert.equal(process.stdout.write, write);
+});
