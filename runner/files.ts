@@ -66,7 +66,7 @@ export function remove(path: string): void {
 }
 
 /** With its links followed. A path that leads nowhere stays as it is. */
-export const realPath = (path: string): string => unlessMissing(() => realpathSync(path)) ?? path;
+export const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
 /** Whether a path is that file or lies in that folder, as written or once links are followed. */
 export function leadsWithin(path: string, folder: string): boolean {

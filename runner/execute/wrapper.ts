@@ -51,27 +51,31 @@ const STRICT_BASH = `set -Eeuo pipefail; shopt -s inherit_errexit
   graftline_failed() { if [[ $- == *e* && $1 != 141 ]] && ((BASH_SUBSHELL)); then echo "$2 exited with code $1" >> "$GRAFTLINE_ERRORS"; fi; }
   trap 'graftline_failed $? "$BASH_COMMAND"' ERR`;
 
+/** Gives the path of one of the job's files, quoted. */
+type Locate = (name: keyof typeof JOB_FILES) => string;
+
 /** The command's own shell is the wrapper once more, with this option. */
-function commandBranch(command: string): string {
+function commandBranch(at: Locate): string {
   return `if [[ \${1-} == --command ]]; then
-  set --; BASH_ARGV0=${command} BASH_SUBSHELL=0
+  set --; BASH_ARGV0=${at('command')} BASH_SUBSHELL=0
+  export GRAFTLINE_ERRORS=${at('errors')}
   ${STRICT_BASH}
-  source ${command}
+  source ${at('command')}
   exit
 fi
 `;
 }
 
-const newShell = (wrapper: string, command: string): string =>
-  `${quote(BASH)} --norc -c 'source "$@"' ${command} ${wrapper} --command`;
+const newShell = (at: Locate): string =>
+  `${quote(BASH)} --norc -c 'source "$@"' ${at('command')} ${at('wrapper')} --command`;
 
 /**
  * Bash runs an executable file that has no "#!" in the process that it has, which it resets "as if a new shell had been
  * invoked" (bash(1), Command Execution). That saves loading bash anew. But a disk may forbid executing, and bash 4 cannot
  * set `$0`.
  */
-const resetShell = (wrapper: string): string =>
-  `[[ -x ${wrapper} ]] && ((BASH_VERSINFO >= 5)) && exec ${wrapper} --command`;
+const resetShell = (at: Locate): string =>
+  `[[ -x ${at('wrapper')} ]] && ((BASH_VERSINFO >= 5)) && exec ${at('wrapper')} --command`;
 
 function maskingLines(folder: string, secrets: readonly string[]): string[] {
   const lastLine = `end-of-${folder.slice(-24)}`;
@@ -94,54 +98,50 @@ export interface Wrapping {
   readonly secrets: readonly string[];
 }
 
-export function wrapperScript({
-  folder,
-  cwd,
-  folders,
-  hasFiles,
-  isCommand,
-  site,
-  variables,
-  secrets,
-}: Wrapping): string {
-  const at = (name: keyof typeof JOB_FILES): string => quote(`${folder}/${JOB_FILES[name]}`);
-  const surroundings = [...preludeLines(site), ...exportLines(variables), `cd ${quote(cwd)} || exit`, 'unset OLDPWD'];
-  const job = isCommand
-    ? newShell(at('wrapper'), at('command'))
-    : `${programLine('./stage-process.js')} ${quote(folder)}`;
-  // A prelude may exit with 0 before the job has run, and the masker must be waited for.
-  const staysForJob = site.prelude !== '' || secrets.length > 0;
-  // The status is appended to the empty file, since ext4 writes a file out at once if it was cut short.
-  const beginning = [
-    ...(staysForJob ? [`: > ${at('status')}`] : []),
+/** A prelude may exit with 0 before the job has run, and the masker must be waited for. */
+const staysForJob = ({ site, secrets }: Wrapping): boolean => site.prelude !== '' || secrets.length > 0;
+
+/** Clears what an earlier start has left, and opens the log. */
+function openingLines(wrapping: Wrapping, at: Locate): string[] {
+  const { folder, folders, hasFiles, secrets } = wrapping;
+  const leftovers = (['status', 'run', 'home', 'errors', 'metrics'] as const).map(at);
+  return [
+    `if [[ -e ${at('log')} ]]; then rm -rf ${leftovers.join(' ')} && mkdir -p ${folders.map(quote).join(' ')} || exit; fi`,
+    `exec < /dev/null >> ${at('log')} 2>&1`,
+    ...(staysForJob(wrapping) ? [`: > ${at('status')}`] : []),
     ...(hasFiles ? [`cp -Rp ${at('files')}/. ${at('run')} || exit`] : []),
     ...(secrets.length > 0 ? maskingLines(folder, secrets) : []),
   ];
-  const ending = staysForJob
-    ? [
-        "trap 'GRAFTLINE_STOPPED=stopped' TERM INT",
-        `[[ $GRAFTLINE_STOPPED ]] || ${job}`,
-        'GRAFTLINE_CODE=$?',
-        `echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" >> ${at('status')}`,
-        'exit $GRAFTLINE_CODE',
-      ]
-    : [...(isCommand ? [resetShell(at('wrapper'))] : []), `exec ${job}`];
+}
+
+function jobLines(wrapping: Wrapping, at: Locate): string[] {
+  const { folder, isCommand } = wrapping;
+  const job = isCommand ? newShell(at) : `${programLine('./stage-process.js')} ${quote(folder)}`;
+  if (!staysForJob(wrapping)) return [...(isCommand ? [resetShell(at)] : []), `exec ${job}`];
+  return [
+    "trap 'GRAFTLINE_STOPPED=stopped' TERM INT",
+    `[[ $GRAFTLINE_STOPPED ]] || ${job}`,
+    'GRAFTLINE_CODE=$?',
+    // Appended to the empty file, since ext4 writes a file out at once if it was cut short.
+    `echo "\${GRAFTLINE_STOPPED:-$GRAFTLINE_CODE}" >> ${at('status')}`,
+    'exit $GRAFTLINE_CODE',
+  ];
+}
+
+export function wrapperScript(wrapping: Wrapping): string {
+  const { folder, cwd, isCommand, site, variables } = wrapping;
+  const at: Locate = (name) => quote(`${folder}/${JOB_FILES[name]}`);
+  const surroundings = [...preludeLines(site), ...exportLines(variables), `cd ${quote(cwd)} || exit`, 'unset OLDPWD'];
   // The launcher reads this in a subshell. A prelude, which may take long, gets a process that bears the job's mark.
   const ownProcess = site.prelude ? `((BASH_SUBSHELL)) && exec ${quote(BASH)} --norc ${at('wrapper')}\n` : '';
-  const leftovers = (['status', 'run', 'home', 'errors', 'metrics'] as const).map(at);
   return `# For bash. With --shell, this opens a shell in the job's folder, with its variables.
-${isCommand ? commandBranch(at('command')) : ''}${ownProcess}GRAFTLINE_MODE=\${1-}
+${isCommand ? commandBranch(at) : ''}${ownProcess}GRAFTLINE_MODE=\${1-}
 set --
 if [[ $GRAFTLINE_MODE != --shell ]]; then
-  if [[ -e ${at('log')} ]]; then
-    rm -rf ${leftovers.join(' ')} && mkdir -p ${folders.map(quote).join(' ')} || exit
-  fi
-  exec < /dev/null >> ${at('log')} 2>&1
-  ${beginning.join('\n  ')}
+  ${openingLines(wrapping, at).join('\n  ')}
 fi
 ${surroundings.join('\n')}
 if [[ $GRAFTLINE_MODE == --shell ]]; then exec ${quote(BASH)} --norc; fi
-${isCommand ? `export GRAFTLINE_ERRORS=${at('errors')}` : ''}
-${ending.join('\n')}
+${jobLines(wrapping, at).join('\n')}
 `;
 }

@@ -1,6 +1,7 @@
 /** Gathers the declarations of a pipeline file and of all that it includes. */
-import { existsSync, realpathSync } from 'node:fs';
+
 import { located, type Mistakes, type Place, shownPath } from '../errors.js';
+import { realPath } from '../files.js';
 import { LIMITS } from '../limits.js';
 import { readDocument } from './document.js';
 import type { ParseCache } from './parse-cache.js';
@@ -47,7 +48,7 @@ export async function readDeclarations(
   const seen = new Set<string>();
 
   async function include(file: string, chain: readonly string[], namedAt?: Place): Promise<void> {
-    const real = existsSync(file) ? realpathSync(file) : file;
+    const real = realPath(file);
     if (chain.includes(real)) {
       const cycle = [...chain.slice(chain.indexOf(real)), real].map(shownPath).join(' -> ');
       mistakes.stop(namedAt, `the files include one another in a cycle: ${cycle}`);

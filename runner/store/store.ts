@@ -1,7 +1,8 @@
 /** Opens the store, and mends its database when that turns out to be damaged. */
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf, shownPath } from '../errors.js';
+import { realPath } from '../files.js';
 import { Claims } from './claims.js';
 import { Database, isDamage } from './database.js';
 import { isFullDisk } from './disk.js';
@@ -30,7 +31,7 @@ export class Store {
   }
 
   ledgerOf(pipelineFile: string): Ledger {
-    return new Ledger(this.layout, this.database, existsSync(pipelineFile) ? realpathSync(pipelineFile) : pipelineFile);
+    return new Ledger(this.layout, this.database, realPath(pipelineFile));
   }
 }
 
