@@ -8,6 +8,7 @@ import { variantLabel } from './job.js';
 import type { Cell, OutputValue, Value } from './values.js';
 
 export type Pins = ReadonlyMap<string, string>;
+export const NO_PINS: Pins = new Map();
 export type AskAxis = (axis: string) => string;
 
 /** A stage's cell under a choice of the axes; `absent` if there is none, undefined if that is not known yet. */
@@ -44,7 +45,8 @@ export class Evaluation {
 
   sectionsOf({ sections }: Stage): Partial<Record<Section, Value>> {
     const values: Partial<Record<Section, Value>> = {};
-    for (const [section, expression] of Object.entries(sections)) values[section as Section] = this.#value(expression);
+    for (const section of Object.keys(sections) as Section[])
+      values[section] = this.#value(sections[section] as Expression);
     return values;
   }
 
@@ -155,7 +157,8 @@ export class Evaluation {
     return undefined;
   }
 
-  #pins({ pins, place }: OutputReference): Map<string, string> | undefined {
+  #pins({ pins, place }: OutputReference): Pins | undefined {
+    if (pins.length === 0) return NO_PINS;
     const fixed = new Map<string, string>();
     for (const { axis: name, value } of pins) {
       if (!value) continue;

@@ -4,7 +4,7 @@
  */
 import { LIMITS } from '../limits.js';
 import type { Pipeline, Stage } from '../read/model.js';
-import { type AskAxis, Evaluation, type Pins, tooManyJobs } from './evaluate.js';
+import { type AskAxis, Evaluation, NO_PINS, type Pins, tooManyJobs } from './evaluate.js';
 import type { Cell } from './values.js';
 
 /** What a stage asked for, as a decision tree: the same answers always lead to the same cell. */
@@ -53,7 +53,7 @@ export class Grid {
 
   /** Works out parents first, on a stack of its own, since a chain may be longer than the call stack. */
   #resolve(goal: Stage, choose: AskAxis): Cell | 'absent' {
-    const stack: { stage: Stage; pins: Pins }[] = [{ stage: goal, pins: new Map() }];
+    const stack: { stage: Stage; pins: Pins }[] = [{ stage: goal, pins: NO_PINS }];
     for (let top = stack.at(-1); top; top = stack.at(-1)) {
       const { stage, pins } = top;
       const ask: AskAxis = (axis) => pins.get(axis) ?? choose(axis);

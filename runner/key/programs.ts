@@ -17,9 +17,7 @@ const SHELL_WORDS = new Set(
 );
 
 /** Bash cannot be parsed for its commands (`xargs tool`, `env tool`), so every word counts that is not a variable. */
-export function wordsIn(text: string): Set<string> {
-  return new Set(text.match(/(?<![\w$.+/-])\w[\w.+-]*(?![\w.+/-])/g)?.filter((word) => !SHELL_WORDS.has(word)));
-}
+const WORD = /(?<![\w$.+/-])\w[\w.+-]*(?![\w.+/-])/g;
 
 export class ProgramFinder {
   readonly #folders: string[];
@@ -31,9 +29,13 @@ export class ProgramFinder {
     this.#ownNames = new Set(this.#folders.filter((folder) => !isSystemPath(folder)).flatMap(listing));
   }
 
+  /** The words of a text that may name a program of the user's. */
+  candidatesIn(text: string): string[] {
+    return text.match(WORD)?.filter((word) => this.#ownNames.has(word) && !SHELL_WORDS.has(word)) ?? [];
+  }
+
   /** Where the PATH leads for a word, if that is outside the system's folders. */
   find(word: string): string | undefined {
-    if (!this.#ownNames.has(word)) return undefined;
     if (!this.#found.has(word)) {
       const first = this.#folders.map((folder) => `${folder}/${word}`).find(isProgram);
       this.#found.set(word, first && !isSystemPath(first) ? first : undefined);

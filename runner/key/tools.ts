@@ -13,7 +13,7 @@ import type { Stage } from '../read/model.js';
 import type { Site } from '../read/site.js';
 import { fingerprint } from '../store/content.js';
 import type { Hasher } from '../store/hasher.js';
-import { ProgramFinder, wordsIn } from './programs.js';
+import { ProgramFinder } from './programs.js';
 import { questionFor } from './shims.js';
 
 const PROBE_TIMEOUT_MS = 300_000;
@@ -134,7 +134,7 @@ export class Tools {
     this.#finders.set(path, finder);
     // A setting may name the program, as in `with: {tool: spm_train}`.
     const texts = [withoutComments(job.stage.work.script), ...Object.values(job.settings), ...Object.values(job.env)];
-    for (const word of wordsIn(texts.join('\n'))) {
+    for (const word of new Set(finder.candidatesIn(texts.join('\n')))) {
       const program = finder.find(word);
       if (program) programs[word] = await this.#identity(program, job);
     }

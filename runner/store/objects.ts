@@ -183,9 +183,9 @@ export class Objects {
 
   /** The first output whose bytes are gone or have changed, and cannot be restored. */
   async damagedOutput(result: Result): Promise<string | undefined> {
-    for (const [output, { content }] of Object.entries(result.outputs)) {
-      if (!(await this.holds(this.outputPath(result, output), content)) && !(await this.restore(result, output)))
-        return output;
+    for (const output in result.outputs) {
+      const isSound = await this.holds(this.outputPath(result, output), result.outputs[output].content);
+      if (!isSound && !(await this.restore(result, output))) return output;
     }
     return undefined;
   }

@@ -108,7 +108,7 @@ function printHead(title: string): void {
 }
 
 const shown = (time: number): string => (Number.isFinite(time) ? time.toPrecision(3) : `over ${COLD_LIMIT_SECONDS}`);
-const verdict = (ratio: number, isMet: boolean): string => `${ratio.toFixed(1)}x${isMet ? '' : ' MISSED'}`;
+const verdict = (ratio: number, isMet: boolean): string => `${ratio.toPrecision(3)}x${isMet ? '' : ' MISSED'}`;
 
 async function besidePeers(scratch: string, withDvc: boolean): Promise<void> {
   console.log(await installPeers());
