@@ -106,7 +106,9 @@ function openingLines(wrapping: Wrapping, at: Locate): string[] {
   const { folder, folders, hasFiles, secrets } = wrapping;
   const leftovers = (['status', 'run', 'home', 'errors', 'metrics'] as const).map(at);
   return [
-    `if [[ -e ${at('log')} ]]; then rm -rf ${leftovers.join(' ')} && mkdir -p ${folders.map(quote).join(' ')} || exit; fi`,
+    `if [[ -e ${at('log')} || -e ${at('status')} ]]; then`,
+    `  rm -rf ${leftovers.join(' ')} && mkdir -p ${folders.map(quote).join(' ')} || exit`,
+    'fi',
     `exec < /dev/null >> ${at('log')} 2>&1`,
     ...(staysForJob(wrapping) ? [`: > ${at('status')}`] : []),
     ...(hasFiles ? [`cp -Rp ${at('files')}/. ${at('run')} || exit`] : []),

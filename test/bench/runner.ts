@@ -1,6 +1,6 @@
 /**
- * `npm run bench -- runner [peers] [scale] [large] [--no-dvc]`: the runner's own cost beside DVC's and Wireit's, how it grows
- * with the number of jobs, and a rerun with a large input. The peers are installed into the user's cache folder.
+ * `npm run bench -- runner [peers] [scale] [large] [--no-dvc]`: the runner's own cost beside DVC's and Wireit's, how it
+ * grows with the number of jobs, and a rerun with a large input. The peers are installed into the user's cache folder.
  */
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
