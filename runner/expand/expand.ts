@@ -1,5 +1,6 @@
 /** From a pipeline and what was asked of it to the list of jobs. */
 import type { Mistakes } from '../errors.js';
+import { lineageOf } from '../lineage.js';
 import type { Pipeline, Stage } from '../read/model.js';
 import { JobBuilder } from './build.js';
 import { Grid } from './grid.js';
@@ -45,8 +46,7 @@ export function expand(pipeline: Pipeline, selection: Selection, mistakes: Mista
       if (!reaching.has(axis) && !isPinned) mistakes.warn(place, `varying the axis "${axis}" changes no job`);
     }
   }
-  const needed = new Set(goals);
-  for (const cell of needed) for (const parent of cell.parents) needed.add(parent);
+  const needed = lineageOf(goals, ({ parents }) => parents);
   const builder = new JobBuilder(pipeline, mistakes, sources);
   return inOrder(needed, pipeline).map((cell) => builder.build(cell, goals.has(cell)));
 }

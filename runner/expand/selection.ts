@@ -1,5 +1,6 @@
 /** What the command line asks for, as slices of the grid: stages, `--plan` and `--only`. */
 import { type Mistakes, optionPlace, type Place } from '../errors.js';
+import { lineageOf } from '../lineage.js';
 import { findAxis } from '../read/axes.js';
 import type { Pipeline, Plan, Product } from '../read/model.js';
 import { chooseLabels } from '../read/plans.js';
@@ -52,10 +53,8 @@ function stagesNothingReads({ reads }: Pipeline): string[] {
   return [...reads.keys()].filter((name) => !read.has(name));
 }
 
-function upstreamOf(goals: readonly string[], { reads }: Pipeline): Set<string> {
-  const reached = new Set(goals);
-  for (const name of reached) for (const parent of reads.get(name) ?? []) reached.add(parent);
-  return reached;
+function upstreamOf(goals: readonly string[], { reads }: Pipeline): string[] {
+  return lineageOf(goals, (name) => reads.get(name) ?? []);
 }
 
 function planSlices(plan: Plan, goals: readonly string[], { axes, replicates }: Pipeline): Slice[] {
@@ -98,7 +97,7 @@ function slicesBeforeOnly(
   }
   // A stage named on the command line takes the place of the goals, in the plans that need it.
   const slices = stages.flatMap((stage) => {
-    const needing = plans.filter((plan) => names.length > 0 || upstreamOf(goalsOf(plan), pipeline).has(stage));
+    const needing = plans.filter((plan) => names.length > 0 || upstreamOf(goalsOf(plan), pipeline).includes(stage));
     return needing.length > 0
       ? needing.flatMap((plan) => planSlices(plan, [stage], pipeline))
       : [fullGrid([stage], pipeline)];
