@@ -6,7 +6,7 @@
  */
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, realpath, rename, rm, stat, symlink, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, open, realpath, rename, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import {
   getHFHubCachePath,
@@ -107,6 +107,8 @@ class Repository {
     const partial = join(this.job.checkpoint, digest);
     await downloadTo(partial, { url, headers, advice: ADVICE }, this.job);
     await copyFile(partial, draft);
+    await using copy = await open(draft);
+    await copy.sync();
     await rm(partial);
     if (!(await hasDigest(draft, digest))) throw new InputError(`${this.name}/${file} arrived damaged: run again.`);
   }
