@@ -1,10 +1,12 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are bash
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
+import { startingEnvironment } from '../../runner/execute/environment.js';
+import { Launcher } from '../../runner/execute/launcher.js';
 import { isAlive, MAIN, Rig } from './rig.js';
 
 function commands(scripts: Record<string, string>, fields = ''): Rig {
@@ -161,6 +163,12 @@ test('the wrapper is safe to start twice', async () => {
   assert.equal((await execa('bash', [wrapper], { reject: false })).exitCode, 1);
   const read = (name: string) => readFileSync(join(dirname(wrapper), name), 'utf8');
   assert.deepEqual(['run/d/o', 'run/code', 'job.log'].map(read), ['x\n', 'x\n', 'try\ntry\n']);
+  // The launcher writes the status, in place of any from an earlier start.
+  writeFileSync(join(dirname(wrapper), 'status'), '0\n');
+  const launcher = new Launcher(startingEnvironment());
+  await launcher.run(dirname(wrapper));
+  await launcher.close();
+  assert.deepEqual(['run/d/o', 'run/code', 'job.log', 'status'].map(read), ['x\n', 'x\n', 'try\ntry\ntry\n', '1\n']);
 });
 
 test('a checkpoint survives failed attempts of its key, and is offered to no other', async () => {
