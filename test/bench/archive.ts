@@ -5,12 +5,9 @@
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { formatSize, parseSize } from '../../runner/units.js';
-import { Bench, type Command, printHeader } from './timing.js';
-
-const MAIN = fileURLToPath(new URL('../../runner/cli/main.js', import.meta.url));
+import { Bench, type Command, MAIN, printHeader } from './timing.js';
 
 /** A file repeats one piece. That is far longer than deflate's window of 32 KB, so it gains nothing by it. */
 const PIECE_BYTES = 16 * 1024 * 1024;

@@ -47,7 +47,7 @@ async function ourSpeeds({ name, revision, sentences, calls }: Task): Promise<nu
   const job = { cpus: 1, gpus: 0, progress: () => ends.push(processorSeconds()), warn: console.warn, provenance() {} };
   const tuned = await runStage('classifier/fine-tune', { ...outputs, corpus }, { epochs: 2, validate_every: 1e6 }, job);
   const training = ends[ends.length - 1] - ends[ends.length - 1 - Number(tuned.metrics.steps) / 2];
-  const predictor = await Predictor.open(tuned.outputs.classifier, await openEngine(job, 'mixed'));
+  using predictor = await Predictor.open(tuned.outputs.classifier, await openEngine(job, 'mixed'));
   const predicting = secondsOfSecond(() => predictor.probabilities(sentences));
   const calling = secondsOfSecond(() => calls.map((call) => predictor.probabilities(call)));
   return [sentences.length / training, sentences.length / predicting, calls.length / calling];

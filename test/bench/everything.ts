@@ -14,7 +14,7 @@ import { defineProgram } from '../../runner/cli/program.js';
 import { load, run, status, table } from '../../runner/index.js';
 import { builtInStages } from '../../stages/index.js';
 import { SIZES, type Size, writeInputs } from './everything-inputs.js';
-import { Bench, MAIN, printRow } from './timing.js';
+import { Bench, MAIN, printHead, printRow } from './timing.js';
 
 const WAYS = ['pipeline', 'stage', 'library', 'commands'];
 
@@ -36,12 +36,6 @@ async function timeCall(call: () => Promise<unknown>): Promise<string> {
   const start = performance.now();
   await call();
   return ((performance.now() - start) / 1000).toFixed(2);
-}
-
-function printHead(...titles: string[]): void {
-  console.log();
-  printRow(titles);
-  printRow(titles.map(() => '---'));
 }
 
 function noteMissing(all: readonly string[], timed: readonly unknown[]): void {

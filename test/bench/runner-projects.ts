@@ -2,11 +2,10 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
+import { MAIN } from './timing.js';
 
-export const MAIN = fileURLToPath(new URL('../../runner/cli/main.js', import.meta.url));
 const CHAINS = 10;
 
 /** Copies its inputs and adds a word. The first and the last of each chain read a file of the user's. */

@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { peerProgram } from '../compare/peers.js';
 import { chains, dvc, graftline, type Tool, wireit, write } from './runner-projects.js';
+import { middleOf, printHead, printRow } from './timing.js';
 
 const DVC = 'dvc==3.67.*';
 const WIREIT = 'wireit@0.14';
@@ -40,8 +41,6 @@ async function seconds({ command, env }: Pick<Tool, 'command' | 'env'>, cwd: str
   if (result.failed && !result.timedOut) throw new Error(result.message);
   return result.timedOut ? Number.POSITIVE_INFINITY : result.durationMs / 1000;
 }
-
-const median = (times: readonly number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 /** A tool's project, with a timed run for each of CASES. The outputs show that the right jobs ran, and no others. */
 function casesOf(tool: Tool, jobs: number, scratch: string): ((round: number) => Promise<number>)[] {
@@ -94,17 +93,7 @@ async function measure(sides: readonly Side[], scratch: string): Promise<number[
         if (round < rounds) times[side][column].push(await cases[side][column](round));
     }
   }
-  return times.map((row) => row.map(median));
-}
-
-function printRow(cells: readonly string[]): void {
-  console.log(`| ${cells.join(' | ')} |`);
-}
-
-function printHead(title: string): void {
-  console.log();
-  printRow([title, ...CASES]);
-  printRow(Array(CASES.length + 1).fill('---'));
+  return times.map((row) => row.map((rounds) => middleOf(rounds)));
 }
 
 const shown = (time: number): string => (Number.isFinite(time) ? time.toPrecision(3) : `over ${COLD_LIMIT_SECONDS}`);
@@ -112,7 +101,7 @@ const verdict = (ratio: number, isMet: boolean): string => `${ratio.toPrecision(
 
 async function besidePeers(scratch: string, withDvc: boolean): Promise<void> {
   console.log(await installPeers());
-  printHead('Seconds for 1,000 jobs');
+  printHead('Seconds for 1,000 jobs', ...CASES);
   const sides = [graftline, wireit(PEERS)].map((tool) => ({ tool, jobs: 1000, rounds: ROUNDS }));
   if (withDvc) sides.push({ tool: dvc(await peerProgram('dvc', [DVC]), scratch), jobs: 1000, rounds: 1 });
   const rows = await measure(sides, scratch);
@@ -126,7 +115,7 @@ async function besidePeers(scratch: string, withDvc: boolean): Promise<void> {
 }
 
 async function atScale(scratch: string): Promise<void> {
-  printHead('Seconds');
+  printHead('Seconds', ...CASES);
   const [small, large] = await measure(
     [1000, 10_000].map((jobs) => ({ tool: graftline, jobs, rounds: 3 })),
     scratch,
@@ -144,7 +133,7 @@ async function withLargeInput(scratch: string): Promise<void> {
   const first = await seconds(graftline, folder);
   const reruns: number[] = [];
   while (reruns.length < ROUNDS) reruns.push(await seconds(graftline, folder));
-  const again = median(reruns);
+  const again = middleOf(reruns);
   console.log(`\nWith a sparse input of 5 GB: ${shown(first)} s at first, and ${shown(again)} s when nothing changed.`);
 }
 

@@ -106,8 +106,18 @@ export function printRow(cells: readonly string[]): void {
   console.log(`| ${cells.join(' | ')} |`);
 }
 
+export function middleOf<Item>(items: readonly Item[], sizeOf: (item: Item) => number = Number): Item {
+  return items.toSorted((a, b) => sizeOf(a) - sizeOf(b))[items.length >> 1];
+}
+
+export function printHead(...titles: string[]): void {
+  console.log();
+  printRow(titles);
+  printRow(titles.map(() => '---'));
+}
+
 function median(runs: readonly Measurement[]): Measurement {
-  return runs.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(runs.length / 2)];
+  return middleOf(runs, ({ seconds }) => seconds);
 }
 
 function describe(runs: readonly Measurement[]): string {

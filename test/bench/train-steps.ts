@@ -1,4 +1,5 @@
 /** Single steps, ours and PyTorch's in turn, on batches of one fixed shape. */
+
 import { availableParallelism } from 'node:os';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
@@ -14,6 +15,7 @@ import { Random } from '../../stages/random.js';
 import { Agent } from '../../stages/reinforce/agent.js';
 import { play } from '../../stages/reinforce/episodes.js';
 import { PYTORCH, script } from '../peers/toolkits.js';
+import { middleOf } from './timing.js';
 
 const VOCABULARY = 8000;
 const LENGTH = 24;
@@ -46,8 +48,6 @@ interface Side {
   close(): unknown;
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 async function ours(task: StepTask, precision: 'mixed' | 'float32'): Promise<Side> {
   const job = { cpus: availableParallelism(), gpus: 0, progress() {}, provenance() {}, warn: console.error };
   const network = networkOf(task.architecture);
@@ -77,7 +77,7 @@ async function ours(task: StepTask, precision: 'mixed' | 'float32'): Promise<Sid
     async round() {
       const times: number[] = [];
       while (times.length < STEPS) times.push(await timeStep());
-      return median(times);
+      return middleOf(times);
     },
     close: () => learner.session.close(),
   };
@@ -112,7 +112,7 @@ export async function timeSteps(task: StepTask): Promise<Record<string, number>>
     for (const [i, side] of sides.entries()) rounds[i].push(await side.round());
   }
   for (const side of sides) await side.close();
-  const [mixed, float32, peer, peerBfloat16] = rounds.map((times) => 1000 * median(times.slice(1)));
+  const [mixed, float32, peer, peerBfloat16] = rounds.map((times) => 1000 * middleOf(times.slice(1)));
   return {
     tokens_per_second: (1000 * task.sentences * LENGTH) / mixed,
     ms: mixed,
